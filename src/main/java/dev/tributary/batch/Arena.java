@@ -1,0 +1,63 @@
+package dev.tributary.batch;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Holds buffers until it is closed, so that a kernel allocates and never frees. What must outlive
+ * the arena goes into a {@link Batch}, which takes its own references. Used by one thread at a time.
+ */
+public final class Arena implements AutoCloseable {
+  private final Scope scope;
+  private final List<Buffer> held = new ArrayList<>();
+
+  Arena(Scope scope) {
+    this.scope = scope;
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
+  /** A buffer with undefined contents. */
+  public Buffer allocate(long bytes) {
+    Buffer buffer = new Buffer(scope, bytes);
+    held.add(buffer);
+    return buffer;
+  }
+
+  public Buffer allocateZeroed(long bytes) {
+    Buffer buffer = allocate(bytes);
+    buffer.fill(0, bytes, 0);
+    return buffer;
+  }
+
+  /** A bitmap of whole 64-bit words, all clear. */
+  public Buffer allocateBits(int bits) {
+    return allocateZeroed(Buffer.words(bits) * 8L);
+  }
+
+  /** Keeps a column's buffers alive until this arena closes. */
+  public Column hold(Column column) {
+    column.forEachBuffer(
+        buffer -> {
+          buffer.retain();
+          held.add(buffer);
+        });
+    return column;
+  }
+
+  /** Takes a batch from its owner: it stays readable until this arena closes. */
+  public Batch adopt(Batch batch) {
+    batch.columns().forEach(this::hold);
+    batch.close();
+    return batch;
+  }
+
+  /** Releases all that is held. The arena may be used again. */
+  @Override
+  public void close() {
+    held.forEach(Buffer::release);
+    held.clear();
+  }
+}

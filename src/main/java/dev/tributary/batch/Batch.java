@@ -1,0 +1,50 @@
+package dev.tributary.batch;
+
+import java.util.List;
+
+/**
+ * Rows as columns; there may be no columns. A batch keeps its columns' buffers alive, and has one
+ * owner, who closes it or passes it on.
+ */
+public final class Batch implements AutoCloseable {
+  /** The size that producers aim for. Consumers take any. */
+  public static final int TARGET_ROWS = 8192;
+
+  private final List<Column> columns;
+  private final int rows;
+  private boolean closed;
+
+  public Batch(List<Column> columns, int rows) {
+    this.columns = List.copyOf(columns);
+    this.rows = rows;
+    for (Column column : columns) {
+      assert column.length() == rows : column.length() + " rows in a batch of " + rows;
+      column.forEachBuffer(Buffer::retain);
+    }
+  }
+
+  public List<Column> columns() {
+    return columns;
+  }
+
+  public Column column(int index) {
+    return columns.get(index);
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  /** A new batch of the rows at the first {@code count} positions, where -1 gives NULLs. */
+  public Batch take(int[] positions, int count, Arena arena) {
+    return new Batch(columns.stream().map(c -> c.take(positions, count, arena)).toList(), count);
+  }
+
+  @Override
+  public void close() {
+    if (!closed) {
+      closed = true;
+      columns.forEach(column -> column.forEachBuffer(Buffer::release));
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package dev.tributary.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Appends rows to a growing column, in an arena's memory. */
+public final class ColumnBuilder {
+  private final Type type;
+  private final Arena arena;
+  private final Buffer values;
+  private final Buffer data;
+  private final List<ColumnBuilder> children;
+  private @Nullable Buffer validity;
+  private int length;
+  private int capacity;
+
+  public ColumnBuilder(Type type, int expectedRows, Arena arena) {
+    this.type = type;
+    this.arena = arena;
+    this.capacity = expectedRows;
+    this.values = arena.allocate(valueBytes(type, expectedRows));
+    this.data = type.layout() == Type.Layout.BYTES ? arena.allocate(0) : values;
+    this.children =
+        type.children().stream()
+            .map(child -> new ColumnBuilder(child.type(), expectedRows, arena))
+            .toList();
+    if (hasOffsets()) {
+      values.setInt(0, 0);
+    }
+  }
+
+  public int length() {
+    return length;
+  }
+
+  /** The rows so far. Appending may go on, and leaves the returned column as it is. */
+  public Column build() {
+    return new Column(
+        type, length, validity, values, data, children.stream().map(ColumnBuilder::build).toList());
+  }
+
+  public void appendLong(long value) {
+    reserve(1);
+    values.setLong(length++, value);
+  }
+
+  public void appendDouble(double value) {
+    appendLong(Double.doubleToRawLongBits(value));
+  }
+
+  public void appendBoolean(boolean value) {
+    reserve(1);
+    values.setBit(length++, value);
+  }
+
+  public void appendBytes(byte[] bytes, int offset, int count) {
+    reserve(1);
+    int start = values.getInt(length);
+    values.setInt(length + 1, reserveData((long) start + count));
+    data.setBytes(start, bytes, offset, count);
+    length++;
+  }
+
+  public void appendNull() {
+    reserve(1);
+    markNull(length);
+    switch (type.layout()) {
+      case BIT -> values.setBit(length, false);
+      case LONG, DOUBLE -> values.setLong(length, 0);
+      case INT128 -> values.fill(length * 16L, 16, 0);
+      case BYTES, LIST -> values.setInt(length + 1, values.getInt(length));
+      case STRUCT -> children.forEach(ColumnBuilder::appendNull);
+    }
+    length++;
+  }
+
+  /** Appends a value boxed as {@link Type.Layout} says. Not for hot loops. */
+  public ColumnBuilder append(@Nullable Object value) {
+    if (value == null) {
+      appendNull();
+      return this;
+    }
+    reserve(1);
+    switch (type.layout()) {
+      case BIT -> appendBoolean((Boolean) value);
+      case LONG -> appendLong((Long) value);
+      case DOUBLE -> appendDouble((Double) value);
+      case INT128 ->
+          Int128.set(values, length++, ((BigDecimal) value).setScale(type.scale()).unscaledValue());
+      case BYTES -> {
+        byte[] bytes = value instanceof String text ? text.getBytes(UTF_8) : (byte[]) value;
+        appendBytes(bytes, 0, bytes.length);
+      }
+      case LIST -> {
+        ((List<?>) value).forEach(children.getFirst()::append);
+        values.setInt(++length, children.getFirst().length);
+      }
+      case STRUCT -> {
+        for (int i = 0; i < children.size(); i++) {
+          children.get(i).append(((List<?>) value).get(i));
+        }
+        length++;
+      }
+    }
+    return this;
+  }
+
+  /** Appends the rows of {@code source} from {@code from} up to {@code to}. */
+  public ColumnBuilder appendRange(Column source, int from, int to) {
+    int count = to - from;
+    reserve(count);
+    switch (type.layout()) {
+      case BIT -> {
+        for (int i = 0; i < count; i++) {
+          values.setBit(length + i, source.values().getBit(from + i));
+        }
+      }
+      case LONG, DOUBLE -> values.copy(length * 8L, source.values(), from * 8L, count * 8L);
+      case INT128 -> values.copy(length * 16L, source.values(), from * 16L, count * 16L);
+      case BYTES, LIST -> appendSpans(source, from, to);
+      case STRUCT -> {
+        for (int i = 0; i < children.size(); i++) {
+          children.get(i).appendRange(source.children().get(i), from, to);
+        }
+      }
+    }
+    if (source.validity() != null) {
+      for (int i = 0; i < count; i++) {
+        if (source.isNull(from + i)) {
+          markNull(length + i);
+        }
+      }
+    }
+    length += count;
+    return this;
+  }
+
+  /** Appends the rows of {@code source} at the first {@code count} positions; -1 gives NULL. */
+  public ColumnBuilder append(Column source, int[] rows, int count) {
+    if (source.length() == 0 || type.isNested()) {
+      IntStream.of(rows).limit(count).forEach(row -> appendRow(source, row));
+      return this;
+    }
+    reserve(count);
+    Buffer from = source.values();
+    // A position of -1 reads row 0, and is then marked NULL.
+    switch (type.layout()) {
+      case BIT -> {
+        for (int i = 0; i < count; i++) {
+          values.setBit(length + i, from.getBit(Math.max(rows[i], 0)));
+        }
+      }
+      case LONG, DOUBLE -> {
+        for (int i = 0; i < count; i++) {
+          values.setLong(length + i, from.getLong(Math.max(rows[i], 0)));
+        }
+      }
+      case INT128 -> {
+        for (int i = 0; i < count; i++) {
+          int row = Math.max(rows[i], 0);
+          values.setLong(2 * (length + i), from.getLong(2 * row));
+          values.setLong(2 * (length + i) + 1, from.getLong(2 * row + 1));
+        }
+      }
+      case BYTES -> gatherBytes(source, rows, count);
+      case LIST, STRUCT -> throw new AssertionError(type);
+    }
+    for (int i = 0; i < count; i++) {
+      if (rows[i] < 0 || source.isNull(rows[i])) {
+        markNull(length + i);
+      }
+    }
+    length += count;
+    return this;
+  }
+
+  private void appendRow(Column source, int row) {
+    if (row < 0) {
+      appendNull();
+    } else {
+      appendRange(source, row, row + 1);
+    }
+  }
+
+  private void appendSpans(Column source, int from, int to) {
+    int start = values.getInt(length);
+    int first = source.offset(from);
+    int last = source.offset(to);
+    if (type.isNested()) {
+      children.getFirst().appendRange(source.children().getFirst(), first, last);
+    } else {
+      reserveData((long) start + last - first);
+      data.copy(start, source.data(), first, last - first);
+    }
+    for (int i = 1; i <= to - from; i++) {
+      values.setInt(length + i, start + source.offset(from + i) - first);
+    }
+  }
+
+  private void gatherBytes(Column source, int[] rows, int count) {
+    long end = values.getInt(length);
+    for (int i = 0; i < count; i++) {
+      end += rows[i] < 0 ? 0 : source.offset(rows[i] + 1) - source.offset(rows[i]);
+      values.setInt(length + i + 1, (int) end);
+    }
+    reserveData(end);
+    Buffer from = source.data();
+    for (int i = 0; i < count; i++) {
+      int target = values.getInt(length + i);
+      int size = values.getInt(length + i + 1) - target;
+      int origin = source.offset(Math.max(rows[i], 0));
+      // Whole words overshoot into the padding, or into bytes that the next row overwrites.
+      for (int copied = 0; copied < size; copied += 8) {
+        data.setWord((long) target + copied, from.getWord((long) origin + copied));
+      }
+    }
+  }
+
+  private int reserveData(long end) {
+    if (end > Integer.MAX_VALUE - Buffer.PADDING) {
+      throw new QueryException(
+          QueryException.Code.OUT_OF_MEMORY, "A column holds more than 2 GiB of text at once");
+    }
+    data.ensure(end);
+    return (int) end;
+  }
+
+  private void reserve(int rows) {
+    if (rows > capacity - length) {
+      capacity = Math.max(Math.addExact(length, rows), capacity + Math.min(capacity, 1 << 28));
+      values.ensure(valueBytes(type, capacity));
+      if (validity != null) {
+        growValidity(validity);
+      }
+    }
+  }
+
+  private void markNull(int row) {
+    if (validity == null) {
+      validity = arena.allocate(0);
+      growValidity(validity);
+    }
+    validity.setBit(row, false);
+  }
+
+  private void growValidity(Buffer bits) {
+    long before = bits.size();
+    bits.ensure(Buffer.words(capacity) * 8L);
+    bits.fill(before, bits.size() - before, 0xff);
+  }
+
+  private boolean hasOffsets() {
+    return type.layout() == Type.Layout.BYTES || type.layout() == Type.Layout.LIST;
+  }
+
+  private static long valueBytes(Type type, int rows) {
+    return switch (type.layout()) {
+      case BIT -> Buffer.words(rows) * 8L;
+      case LONG, DOUBLE -> rows * 8L;
+      case INT128 -> rows * 16L;
+      case BYTES, LIST -> (rows + 1L) * 4;
+      case STRUCT -> 0;
+    };
+  }
+}

@@ -1,0 +1,137 @@
+package dev.tributary.batch;
+
+import dev.tributary.batch.QueryException.Code;
+import io.smallrye.mutiny.Multi;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
+
+/**
+ * One query's memory. Closing it frees every buffer that the query still holds, so a batch that a
+ * cancelled stream dropped does not leak.
+ *
+ * <p>It may be closed from any thread at any time. Code therefore touches buffers only inside a
+ * {@link Stage} or {@link #guard}: freeing waits for those to return.
+ */
+public final class Scope implements AutoCloseable {
+  private final String queryId;
+  private final BufferAllocator allocator;
+  private final long limit;
+  private final Executor workers;
+  private final Set<Buffer> live = new HashSet<>();
+  private long allocated;
+  private int guards;
+  private volatile boolean closed;
+
+  Scope(String queryId, BufferAllocator allocator, long limit, Executor workers) {
+    this.queryId = queryId;
+    this.allocator = allocator;
+    this.limit = limit;
+    this.workers = workers;
+  }
+
+  /** The request's id, for logs and for the sources' own query ids. */
+  public String queryId() {
+    return queryId;
+  }
+
+  /** The pool for heavy work. */
+  public Executor workers() {
+    return workers;
+  }
+
+  /** A new, empty arena. */
+  public Arena arena() {
+    return new Arena(this);
+  }
+
+  /**
+   * Passes {@code upstream} through a stage, with back-pressure. Each subscription creates its own
+   * stage, with an arena for its state that is closed when the stage ends.
+   */
+  public <I, O> Multi<O> pipe(Multi<I> upstream, Function<Arena, Stage<I, O>> stage) {
+    return new StageMulti<>(this, upstream, stage);
+  }
+
+  /** Runs {@code work} unless the scope is closed, and says whether it ran. */
+  public boolean guard(Runnable work) {
+    synchronized (this) {
+      if (closed) {
+        return false;
+      }
+      guards++;
+    }
+    try {
+      work.run();
+      return true;
+    } finally {
+      synchronized (this) {
+        guards--;
+        freeIfEnded();
+      }
+    }
+  }
+
+  /** Throws once the scope is closed. Long loops that allocate nothing call it now and then. */
+  public void check() {
+    if (closed) {
+      throw cancelled();
+    }
+  }
+
+  public synchronized long allocatedBytes() {
+    return allocated;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    freeIfEnded();
+  }
+
+  static QueryException cancelled() {
+    return new QueryException(Code.CANCELLED, "The query was cancelled");
+  }
+
+  synchronized ArrowBuf allocate(Buffer owner, long bytes) {
+    check();
+    if (allocated + bytes > limit) {
+      throw new QueryException(
+          Code.OUT_OF_MEMORY, "The query needs more than its " + (limit >> 20) + " MiB of memory");
+    }
+    ArrowBuf memory;
+    try {
+      memory = allocator.buffer(bytes);
+    } catch (OutOfMemoryException e) {
+      throw new QueryException(
+          Code.OUT_OF_MEMORY,
+          "Running queries have used up the " + (allocator.getLimit() >> 20) + " MiB they share",
+          e);
+    }
+    allocated += memory.capacity();
+    live.add(owner);
+    return memory;
+  }
+
+  synchronized void free(ArrowBuf memory) {
+    allocated -= memory.capacity();
+    memory.close();
+  }
+
+  synchronized void free(Buffer buffer) {
+    if (live.remove(buffer)) {
+      free(buffer.detach());
+    }
+  }
+
+  private void freeIfEnded() {
+    if (closed && guards == 0) {
+      live.forEach(buffer -> free(buffer.detach()));
+      live.clear();
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package dev.tributary.source;
+
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Scope;
+import io.smallrye.mutiny.Multi;
+import java.util.function.LongConsumer;
+
+/** A plan that a connector took. */
+public non-sealed interface SourceQuery extends Connector.Offer {
+  /** What the source is sent, for EXPLAIN. */
+  String text();
+
+  /**
+   * The plan's rows, with exactly its types. The query starts on subscription, follows demand, and is
+   * stopped at the source on cancellation. The stream completes only if the result is whole.
+   *
+   * @param received told of the bytes as they arrive
+   */
+  Multi<Batch> read(Scope scope, LongConsumer received);
+}
