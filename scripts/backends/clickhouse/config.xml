@@ -1,0 +1,11 @@
+<clickhouse>
+  <users_config>users.xml</users_config>
+  <query_log>
+    <database>system</database>
+    <table>query_log</table>
+    <flush_interval_milliseconds>1000</flush_interval_milliseconds>
+  </query_log>
+  <send_crash_reports>
+    <enabled>false</enabled>
+  </send_crash_reports>
+</clickhouse>

@@ -1,0 +1,32 @@
+<!-- The restricted users that the tests need. Any ClickHouse server takes this file in its users.d. -->
+<clickhouse>
+  <profiles>
+    <tributary_readonly>
+      <readonly>1</readonly>
+    </tributary_readonly>
+    <tributary_compat>
+      <compatibility>24.8</compatibility>
+    </tributary_compat>
+    <tributary_readonly_compat>
+      <compatibility>24.8</compatibility>
+      <readonly>1</readonly>
+    </tributary_readonly_compat>
+  </profiles>
+  <users>
+    <tributary_readonly>
+      <password>tributary_pass</password>
+      <profile>tributary_readonly</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_readonly>
+    <tributary_compat>
+      <password>tributary_pass</password>
+      <profile>tributary_compat</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_compat>
+    <tributary_readonly_compat>
+      <password>tributary_pass</password>
+      <profile>tributary_readonly_compat</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_readonly_compat>
+  </users>
+</clickhouse>

@@ -1,0 +1,20 @@
+<clickhouse>
+  <profiles>
+    <default>
+      <log_queries>1</log_queries>
+    </default>
+  </profiles>
+  <quotas>
+    <default/>
+  </quotas>
+  <users>
+    <default>
+      <password></password>
+      <profile>default</profile>
+    </default>
+    <skardi_user>
+      <password>skardi_pass</password>
+      <profile>default</profile>
+    </skardi_user>
+  </users>
+</clickhouse>
