@@ -1,0 +1,255 @@
+package dev.tributary.testing;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
+import org.junit.jupiter.api.Assumptions;
+
+/**
+ * A TCP proxy on loopback that fails on request. Its threads are virtual, so a count of platform
+ * threads does not grow with its connections. Under TLS, byte counts are of the plain text.
+ */
+public final class FaultProxy implements AutoCloseable {
+  private static final long NEVER = Long.MAX_VALUE;
+
+  private final URI target;
+  private final SSLContext tls;
+  private final boolean needClientCertificate;
+  private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger connections = new AtomicInteger();
+  private final AtomicLong requestBytes = new AtomicLong();
+  private final AtomicLong responseBytes = new AtomicLong();
+  private final int port;
+  private ServerSocket listener;
+  private Thread acceptor;
+  private volatile long stallAfter = NEVER;
+  private volatile long cutAfter = NEVER;
+
+  private FaultProxy(String targetUrl, SSLContext tls, boolean needClientCertificate) {
+    this.target = URI.create(targetUrl);
+    Assumptions.assumeTrue(target.getScheme().equals("http"), "needs a server without TLS");
+    this.tls = tls;
+    this.needClientCertificate = needClientCertificate;
+    this.port = listen(0);
+  }
+
+  /** A proxy to the host and port of an http URL. An https URL skips the calling test. */
+  public static FaultProxy to(String targetUrl) {
+    return new FaultProxy(targetUrl, null, false);
+  }
+
+  /** Terminates TLS. ALPN picks h2 if the client offers it, and otherwise http/1.1. */
+  public static FaultProxy tls(String targetUrl, Certificates certificates) {
+    return new FaultProxy(targetUrl, certificates.serverContext(), false);
+  }
+
+  /** As {@link #tls}, and demands a client certificate from the same CA. */
+  public static FaultProxy mutualTls(String targetUrl, Certificates certificates) {
+    return new FaultProxy(targetUrl, certificates.serverContext(), true);
+  }
+
+  public String url() {
+    return (tls == null ? "http" : "https") + "://127.0.0.1:" + port;
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** Closes every connection and refuses new ones. */
+  public synchronized void down() {
+    closeQuietly(listener);
+    try {
+      // The port is released only when the accepting thread has woken.
+      acceptor.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    links.forEach(Link::close);
+  }
+
+  /** Listens again on the same port. */
+  public synchronized void up() {
+    if (listener.isClosed()) {
+      listen(port);
+    }
+  }
+
+  /** Holds back all responses until {@link #heal}. Requests still pass. */
+  public void stall() {
+    stallAfter(0);
+  }
+
+  /** Holds back each connection's response once it has carried this many more bytes. */
+  public void stallAfter(long bytes) {
+    restartCounts();
+    stallAfter = bytes;
+  }
+
+  /** Closes each connection once it has carried this many more response bytes. */
+  public void cutAfter(long bytes) {
+    restartCounts();
+    cutAfter = bytes;
+  }
+
+  /** Ends stalling and cutting. Bytes that were held back are delivered. */
+  public void heal() {
+    stallAfter = NEVER;
+    cutAfter = NEVER;
+  }
+
+  /** How many connections have been accepted. */
+  public int connections() {
+    return connections.get();
+  }
+
+  public int openConnections() {
+    return links.size();
+  }
+
+  public long requestBytes() {
+    return requestBytes.get();
+  }
+
+  public long responseBytes() {
+    return responseBytes.get();
+  }
+
+  @Override
+  public void close() {
+    down();
+  }
+
+  private void restartCounts() {
+    links.forEach(link -> link.carried.set(0));
+  }
+
+  private int listen(int wanted) {
+    try {
+      ServerSocket socket = new ServerSocket();
+      socket.setReuseAddress(true);
+      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), wanted), 1024);
+      listener = socket;
+      acceptor = Thread.startVirtualThread(() -> accept(socket));
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void accept(ServerSocket socket) {
+    try {
+      while (true) {
+        Link link = new Link(socket.accept());
+        connections.incrementAndGet();
+        links.add(link);
+        Thread.startVirtualThread(link::run);
+      }
+    } catch (IOException e) {
+      closeQuietly(socket);
+    }
+  }
+
+  private Socket secure(Socket plain) throws IOException {
+    SSLSocket socket = (SSLSocket) tls.getSocketFactory().createSocket(plain, null, true);
+    socket.setNeedClientAuth(needClientCertificate);
+    socket.setHandshakeApplicationProtocolSelector((_, offered) -> chooseProtocol(offered));
+    socket.startHandshake();
+    return socket;
+  }
+
+  private static String chooseProtocol(List<String> offered) {
+    return offered.contains("h2") ? "h2" : "http/1.1";
+  }
+
+  private static void closeQuietly(Closeable socket) {
+    try {
+      socket.close();
+    } catch (IOException ignored) {
+      // The peer has gone already.
+    }
+  }
+
+  /** One client's connection and its twin to the target. The end of either ends both. */
+  private final class Link {
+    private final Socket accepted;
+    private final Socket server = new Socket();
+    private final AtomicLong carried = new AtomicLong();
+
+    Link(Socket accepted) {
+      this.accepted = accepted;
+    }
+
+    void run() {
+      try {
+        accepted.setTcpNoDelay(true);
+        server.setTcpNoDelay(true);
+        Socket client = tls == null ? accepted : secure(accepted);
+        int targetPort = target.getPort() < 0 ? 80 : target.getPort();
+        server.connect(new InetSocketAddress(target.getHost(), targetPort));
+        Thread.startVirtualThread(() -> carryRequests(client));
+        carryResponses(server.getInputStream(), client.getOutputStream());
+      } catch (IOException | InterruptedException ignored) {
+        // Closing both sides passes the failure on.
+      } finally {
+        close();
+      }
+    }
+
+    private void carryRequests(Socket client) {
+      byte[] buffer = new byte[16 * 1024];
+      try {
+        for (int count; (count = client.getInputStream().read(buffer)) >= 0; ) {
+          requestBytes.addAndGet(count);
+          server.getOutputStream().write(buffer, 0, count);
+        }
+      } catch (IOException ignored) {
+        // Closing both sides passes the failure on.
+      } finally {
+        close();
+      }
+    }
+
+    private void carryResponses(InputStream from, OutputStream to)
+        throws IOException, InterruptedException {
+      byte[] buffer = new byte[64 * 1024];
+      for (int count; (count = from.read(buffer)) >= 0; ) {
+        for (int offset = 0; offset < count; ) {
+          long room = Math.min(stallAfter, cutAfter) - carried.get();
+          int length = Math.clamp(room, 0, count - offset);
+          carried.addAndGet(length);
+          responseBytes.addAndGet(length);
+          to.write(buffer, offset, length);
+          offset += length;
+          if (carried.get() >= cutAfter || accepted.isClosed()) {
+            return;
+          }
+          if (length == 0) {
+            Thread.sleep(Duration.ofMillis(20));
+          }
+        }
+      }
+    }
+
+    void close() {
+      closeQuietly(accepted);
+      closeQuietly(server);
+      links.remove(this);
+    }
+  }
+}
