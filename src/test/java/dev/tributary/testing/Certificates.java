@@ -99,11 +99,13 @@ public final class Certificates {
       own.load(null, null);
       own.setKeyEntry(
           alias, store.getKey(alias, password), password, store.getCertificateChain(alias));
-      own.setCertificateEntry("ca", authority);
+      KeyStore trusted = KeyStore.getInstance("PKCS12");
+      trusted.load(null, null);
+      trusted.setCertificateEntry("ca", authority);
       KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
       keys.init(own, password);
       TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-      trust.init(own);
+      trust.init(trusted);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
       return context;
