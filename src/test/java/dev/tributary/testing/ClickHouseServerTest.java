@@ -14,7 +14,8 @@ class ClickHouseServerTest {
 
   @Test
   void holdsTheSampleRows() {
-    String sql = "SELECT name, category FROM %s.products WHERE price BETWEEN 100 AND 300 ORDER BY 1";
+    String sql =
+        "SELECT name, category FROM %s.products WHERE price BETWEEN 100 AND 300 ORDER BY 1";
     assertThat(server.query(sql.formatted(SampleData.clickHouseDatabase())))
         .isEqualTo("Desk Chair\t\\N\nMonitor\tElectronics");
   }
