@@ -7,4 +7,9 @@ public final class ConfigException extends RuntimeException {
   public ConfigException(String message) {
     super(message);
   }
+
+  /** A refusal on one line of text, whatever line breaks the names in it hold. */
+  static ConfigException at(String file, int line, String reason) {
+    return new ConfigException((file + ":" + line + ": " + reason).replaceAll("\\R", " "));
+  }
 }

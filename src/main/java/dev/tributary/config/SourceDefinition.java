@@ -27,7 +27,7 @@ public record SourceDefinition(
   /** A refusal that names the file, the line, this source and the key. */
   public ConfigException refuse(String key, String reason) {
     int line = lines.getOrDefault(key, lines.getOrDefault("name", 1));
-    return new ConfigException("%s:%d: source '%s': %s: %s".formatted(file, line, name, key, reason));
+    return ConfigException.at(file, line, "source '%s': %s: %s".formatted(name, key, reason));
   }
 
   /** Options and connection strings may hold secrets, so they are left out. */

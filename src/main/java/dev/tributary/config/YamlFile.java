@@ -1,0 +1,137 @@
+package dev.tributary.config;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Reads a file's one YAML document. The parser's messages quote the file, so none is passed on. */
+final class YamlFile {
+  private static final int MAX_BYTES = 2 << 20;
+  private static final int MAX_ALIASES = 10_000;
+  private static final int MAX_DEPTH = 50;
+
+  /** Words of the parser's own messages, and what is said in their place. */
+  private static final Map<String, String> HINTS =
+      Map.of(
+          "(TAB)", "indent with spaces, not tabs",
+          "undefined alias", "an alias has no anchor; put a value that starts with * in quotes",
+          "escape", "a backslash in double quotes starts an escape; use single quotes",
+          "end of stream", "a quote is not closed",
+          "mapping values", "check the indentation, and put a value that holds ': ' in quotes");
+
+  private YamlFile() {}
+
+  /** The root of a file that must have this {@code kind}, and {@code specKey} under its spec. */
+  static YamlMap read(Path file, String kind, String specKey) {
+    YamlMap root = new YamlMap(file.toString(), parse(file));
+    if (root.has(specKey) && !root.has("spec")) {
+      throw root.refuse(
+          specKey,
+          "this is the older layout; the file needs 'kind: %s' and 'metadata', with '%s' under 'spec'"
+              .formatted(kind, specKey));
+    }
+    if (!kind.equals(root.optionalText("kind"))) {
+      throw root.refuse("kind", "must be '" + kind + "'");
+    }
+    return root;
+  }
+
+  static ConfigException unreadable(Path path, IOException cause) {
+    String reason =
+        switch (cause) {
+          case NoSuchFileException _ -> "no such file or directory";
+          case AccessDeniedException _ -> "permission denied";
+          default -> "cannot be read: " + cause.getMessage();
+        };
+    return new ConfigException(path + ": " + reason);
+  }
+
+  private static MappingNode parse(Path file) {
+    LoaderOptions options = new LoaderOptions();
+    options.setMaxAliasesForCollections(MAX_ALIASES);
+    options.setNestingDepthLimit(MAX_DEPTH);
+    StreamReader reader = new StreamReader(new UnicodeReader(new ByteArrayInputStream(bytes(file))));
+    String name = file.toString();
+    Node root = null;
+    try {
+      Composer composer = new Composer(new ParserImpl(reader, options), new Resolver(), options);
+      while (composer.checkNode()) {
+        Node document = composer.getNode();
+        if (YamlMap.isNull(document)) {
+          continue;
+        }
+        if (root != null) {
+          throw ConfigException.at(
+              name, YamlMap.line(document), "a second YAML document; give each its own file");
+        }
+        root = document;
+      }
+    } catch (MarkedYAMLException e) {
+      throw syntaxError(name, e);
+    } catch (YAMLException | NumberFormatException e) {
+      throw ConfigException.at(name, reader.getLine() + 1, describe(e));
+    }
+    if (root instanceof MappingNode mapping) {
+      return mapping;
+    }
+    throw ConfigException.at(name, 1, "expected the keys 'kind', 'metadata' and 'spec'");
+  }
+
+  private static byte[] bytes(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
+        throw new ConfigException(file + ": larger than " + (MAX_BYTES >> 20) + " MiB");
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  private static ConfigException syntaxError(String file, MarkedYAMLException error) {
+    // The scanner notices an open quote or a missing colon only lines after the mistake.
+    boolean noticedLate = String.valueOf(error.getContext()).matches(".*(a quoted|simple key).*");
+    var mark = noticedLate ? error.getContextMark() : error.getProblemMark();
+    return ConfigException.at(
+        file,
+        mark.getLine() + 1,
+        "not valid YAML at column " + (mark.getColumn() + 1) + ": " + hint(error.getProblem()));
+  }
+
+  private static String hint(@Nullable String problem) {
+    return HINTS.entrySet().stream()
+        .filter(hint -> problem != null && problem.contains(hint.getKey()))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse("check the indentation and colons, and put values with punctuation in quotes");
+  }
+
+  private static String describe(RuntimeException error) {
+    if (error.getCause() instanceof CharacterCodingException) {
+      return "the text from here on is not valid UTF-8; save the file as UTF-8";
+    }
+    if (error instanceof ReaderException) {
+      return "the text from here on holds a control character; save the file as plain UTF-8";
+    }
+    return "not valid YAML, or more than %d aliases or %d levels".formatted(MAX_ALIASES, MAX_DEPTH);
+  }
+}
