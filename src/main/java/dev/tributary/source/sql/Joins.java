@@ -1,0 +1,123 @@
+package dev.tributary.source.sql;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plan.Join.Kind;
+import dev.tributary.batch.Type;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one join. */
+final class Joins {
+  private final Select.Context context;
+  private final Dialect dialect;
+  private final Expressions expressions;
+  private final Kind kind;
+  private final int leftWidth;
+
+  /** Equalities between the sides, each with the left side's expression first. */
+  private final List<Expr.Call> keys = new ArrayList<>();
+
+  private final List<Expr> others = new ArrayList<>();
+
+  Joins(Select.Context context, Plan.Join join) {
+    this.context = context;
+    this.dialect = context.dialect();
+    this.expressions = context.expressions();
+    this.kind = join.kind();
+    this.leftWidth = join.left().width();
+    join.condition().conjuncts().forEach(this::classify);
+  }
+
+  Select write(Select left, Select right) {
+    Select filtered = kind == Kind.SEMI ? asMembership(left, right) : null;
+    return filtered != null
+        ? filtered
+        : join(
+            side(left, kind == Kind.RIGHT || kind == Kind.FULL),
+            side(right, kind == Kind.LEFT || kind == Kind.FULL));
+  }
+
+  private Select join(Select left, Select right) {
+    List<Sql> both = new ArrayList<>(left.columns());
+    both.addAll(right.columns());
+    List<String> on = new ArrayList<>();
+    for (Expr.Call key : keys) {
+      Call equality = Call.of(key.function(), expressions.write(key.arguments(), both), key.type());
+      String special = dialect.joinKey(equality);
+      on.add(special != null ? special : expressions.apply(equality).text());
+    }
+    List<Sql> conditions = expressions.write(others, both);
+    if (kind == Kind.INNER) {
+      String from =
+          keys.isEmpty()
+              ? left.from() + " CROSS JOIN " + right.from()
+              : from(left, dialect.join(kind, true, false), right, on);
+      Select select = new Select(context, from, true, both);
+      conditions.forEach(select::filter);
+      return select;
+    }
+    boolean mixed = others.stream().anyMatch(other -> readsLeft(other) && readsRight(other));
+    String keywords = dialect.join(kind, !keys.isEmpty(), mixed);
+    conditions.forEach(condition -> on.add(dialect.condition(condition)));
+    List<Sql> columns = kind == Kind.SEMI || kind == Kind.ANTI ? left.columns() : both;
+    return new Select(context, from(left, keywords, right, on), true, columns);
+  }
+
+  private String from(Select left, String keywords, Select right, List<String> on) {
+    String condition =
+        on.isEmpty() ? expressions.literal(true, Type.BOOLEAN).text() : String.join(" AND ", on);
+    return left.from() + " " + keywords + " " + right.from() + " ON " + condition;
+  }
+
+  private Select side(Select select, boolean optional) {
+    if (optional) {
+      return select.nestAsOptional();
+    }
+    return select.isPlain() && dialect.joinsTablesDirectly() ? select : select.unordered().nest();
+  }
+
+  /** A semi-join as {@code key IN (subquery)}, which can use the left side's index. */
+  private @Nullable Select asMembership(Select left, Select right) {
+    if (keys.size() != 1 || !others.isEmpty() || !keys.getFirst().isCall("=")) {
+      return null;
+    }
+    Expr leftKey = keys.getFirst().argument(0);
+    Sql member =
+        expressions.write(keys.getFirst().argument(1).renumber(i -> i - leftWidth), right.columns());
+    String operator = dialect.semiJoinOperator(expressions.write(leftKey, left.columns()), member);
+    if (operator == null) {
+      return null;
+    }
+    Select outer = left.ungrouped();
+    String members = right.unordered().write(List.of(member), Sql::text).sql();
+    String key = expressions.write(leftKey, outer.columns()).text();
+    return outer.filter(
+        new Sql.Opaque("(" + key + " " + operator + " (" + members + "))", Type.BOOLEAN, true));
+  }
+
+  private void classify(Expr condition) {
+    if (condition instanceof Expr.Call call && (call.isCall("=") || call.isCall("not_distinct"))) {
+      for (List<Expr> pair : List.of(call.arguments(), call.arguments().reversed())) {
+        Expr first = pair.getFirst();
+        Expr second = pair.getLast();
+        if (readsLeft(first) && !readsRight(first) && readsRight(second) && !readsLeft(second)) {
+          keys.add(new Expr.Call(call.function(), pair, call.type()));
+          return;
+        }
+      }
+    }
+    others.add(condition);
+  }
+
+  private boolean readsLeft(Expr expression) {
+    BitSet columns = expression.columns();
+    return !columns.isEmpty() && columns.nextSetBit(0) < leftWidth;
+  }
+
+  private boolean readsRight(Expr expression) {
+    return expression.columns().length() > leftWidth;
+  }
+}
