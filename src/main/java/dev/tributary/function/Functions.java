@@ -1,8 +1,13 @@
 package dev.tributary.function;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves calls against the function table. A call that does not fit fails with INVALID_SQL. */
@@ -14,11 +19,50 @@ public final class Functions {
     WINDOW
   }
 
+  /** The definitions under one heading of the reference. */
+  public record Topic(String title, List<Definition> definitions) {}
+
+  private record Key(String name, Role role) {}
+
+  private static final List<Topic> TOPICS =
+      List.of(
+          new Topic("Logic, comparisons and conditionals", Operators.definitions()),
+          new Topic("Arithmetic", Arithmetic.definitions()),
+          new Topic("Text", StringFunctions.definitions()),
+          new Topic("Lists, maps and structs", NestedFunctions.definitions()),
+          new Topic("Aggregates and window functions", Aggregates.definitions()));
+
+  private static final Map<Key, Definition> BY_NAME =
+      TOPICS.stream()
+          .flatMap(topic -> topic.definitions().stream())
+          .flatMap(
+              definition ->
+                  Stream.concat(Stream.of(definition.name()), definition.aliases().stream())
+                      .map(name -> Map.entry(new Key(name, definition.role()), definition)))
+          .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+
   private Functions() {}
+
+  /** The whole table. */
+  public static List<Topic> topics() {
+    return TOPICS;
+  }
+
+  /** Any aggregate may stand in a window, so that role falls back on the aggregates. */
+  static Definition definition(String name, Role role) {
+    Definition definition = BY_NAME.get(new Key(name, role));
+    if (definition == null && role == Role.WINDOW) {
+      definition = BY_NAME.get(new Key(name, Role.AGGREGATE));
+    }
+    if (definition == null) {
+      throw Errors.invalidSql("There is no " + role.name().toLowerCase(Locale.ROOT) + " function " + name);
+    }
+    return definition;
+  }
 
   /** Whether a lower-case name or alias has this role. */
   public static boolean exists(String name, Role role) {
-    throw new UnsupportedOperationException();
+    return BY_NAME.containsKey(new Key(name, role));
   }
 
   /**
@@ -26,16 +70,31 @@ public final class Functions {
    * argument of type NULL is cast to what its place needs, which is how parameters get their types.
    */
   public static Expr.Call resolve(String name, Role role, List<Expr> arguments) {
-    throw new UnsupportedOperationException();
+    Definition definition = definition(name, role);
+    try {
+      return definition.resolve(arguments);
+    } catch (QueryException e) {
+      String types =
+          arguments.stream().map(a -> a.type().toString()).collect(Collectors.joining(", "));
+      throw new QueryException(
+          QueryException.Code.INVALID_SQL,
+          "Cannot apply " + name + " to (" + types + "): " + e.getMessage(),
+          e);
+    }
   }
 
   /** An explicit cast, if the one type converts to the other. */
   public static Expr cast(Expr value, Type target, boolean nullOnFailure) {
-    throw new UnsupportedOperationException();
+    if (!Coercion.canCast(value.type(), target)) {
+      throw Errors.invalidSql("Cannot cast " + value.type() + " to " + target);
+    }
+    return nullOnFailure && !value.type().equals(target)
+        ? Calls.of("try_cast", target, value)
+        : value.castTo(target);
   }
 
   /** The type in which values of both types are compared or united, if there is one. */
   public static @Nullable Type commonType(Type first, Type second) {
-    throw new UnsupportedOperationException();
+    return Coercion.common(first, second);
   }
 }

@@ -1,0 +1,119 @@
+package dev.tributary.function;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A LIKE pattern over UTF-8 bytes, as the segments between its {@code %} signs. Each segment is
+ * matched at the first place where it fits, so there is no backtracking.
+ */
+public final class LikePattern {
+  private static final byte PERCENT = (byte) 0xfe;
+
+  /** Stands for {@code _} in a segment. Like {@link #PERCENT}, it never occurs in UTF-8. */
+  private static final byte ANY = (byte) 0xff;
+
+  private final byte[][] segments;
+
+  /** A backslash makes the next character literal; at the end it stands for itself. */
+  public LikePattern(String pattern) {
+    byte[] bytes = pattern.getBytes(UTF_8);
+    List<byte[]> parts = new ArrayList<>();
+    byte[] segment = new byte[bytes.length];
+    int length = 0;
+    for (int i = 0; i < bytes.length; i++) {
+      byte symbol =
+          switch (bytes[i]) {
+            case '%' -> PERCENT;
+            case '_' -> ANY;
+            case '\\' -> i + 1 < bytes.length ? bytes[++i] : bytes[i];
+            default -> bytes[i];
+          };
+      if (symbol == PERCENT) {
+        parts.add(Arrays.copyOf(segment, length));
+        length = 0;
+      } else {
+        segment[length++] = symbol;
+      }
+    }
+    parts.add(Arrays.copyOf(segment, length));
+    segments = parts.toArray(byte[][]::new);
+  }
+
+  boolean matches(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return matches(bytes, 0, bytes.length);
+  }
+
+  public boolean matches(byte[] text, int from, int to) {
+    int position = matchAt(segments[0], text, from, to);
+    int last = segments.length - 1;
+    if (last == 0) {
+      return position == to;
+    }
+    for (int i = 1; i < last && position >= 0; i++) {
+      position = find(segments[i], text, position, to);
+    }
+    return position >= 0 && endsWith(segments[last], text, position, to);
+  }
+
+  /** Where the segment's first occurrence ends, or -1. */
+  private static int find(byte[] segment, byte[] text, int from, int to) {
+    if (segment.length == 0) {
+      return from;
+    }
+    byte first = segment[0];
+    for (int start = from; start <= to - segment.length; start++) {
+      if (text[start] == first || (first == ANY && !isContinuation(text[start]))) {
+        int end = matchAt(segment, text, start, to);
+        if (end >= 0) {
+          return end;
+        }
+      }
+    }
+    return -1;
+  }
+
+  private static int matchAt(byte[] segment, byte[] text, int from, int to) {
+    int position = from;
+    for (byte symbol : segment) {
+      if (position == to || (symbol != text[position] && symbol != ANY)) {
+        return -1;
+      }
+      do {
+        position++;
+      } while (symbol == ANY && position < to && isContinuation(text[position]));
+    }
+    return position;
+  }
+
+  private static boolean endsWith(byte[] segment, byte[] text, int from, int to) {
+    int position = to;
+    for (int i = segment.length - 1; i >= 0; i--) {
+      do {
+        position--;
+      } while (segment[i] == ANY && position > from && isContinuation(text[position]));
+      if (position < from || (segment[i] != text[position] && segment[i] != ANY)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isContinuation(byte value) {
+    return (value & 0xc0) == 0x80;
+  }
+
+  /** Maps each code point to one spelling for all its cases, so that {@code _} still takes one. */
+  static String foldCase(String text) {
+    StringBuilder folded = new StringBuilder(text.length());
+    text.codePoints()
+        // The Turkish dotted and dotless I have no simple folding.
+        .map(c -> c == 0x130 || c == 0x131 ? c : Character.toLowerCase(Character.toUpperCase(c)))
+        .forEach(folded::appendCodePoint);
+    return folded.toString();
+  }
+}
