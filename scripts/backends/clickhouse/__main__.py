@@ -23,18 +23,25 @@ def parse_options():
     parser = argparse.ArgumentParser(prog="scripts/backend clickhouse", description=__doc__)
     parser.add_argument("--port", type=int, required=True, help="HTTP port")
     parser.add_argument("--data", type=Path, required=True, help="directory that keeps the tables")
+    parser.add_argument("--tcp-port", type=int, help="native port, which two_shards, a cluster of this server twice, uses")
     parser.add_argument("--zone", default="America/St_Johns", help="the server's time zone (%(default)s)")
     return parser.parse_args()
 
 
-def prepare(data):
+def prepare(data, tcp_port):
     data.mkdir(parents=True, exist_ok=True)
     # The engine does not attach an earlier run's query_log, and makes no new one in its place.
     shutil.rmtree(data / "data" / "system", ignore_errors=True)
     for name in ("config.xml", "users.xml"):
         shutil.copy(HERE / name, data)
     shutil.copytree(HERE / "users.d", data / "users.d", dirs_exist_ok=True)
-    (data / "listen.sql").write_text("SYSTEM START LISTEN HTTP;\n")
+    shutil.rmtree(data / "config.d", ignore_errors=True)
+    listen = "SYSTEM START LISTEN HTTP;\n"
+    if tcp_port:
+        listen = "SYSTEM START LISTEN TCP;\n" + listen
+        shutil.copytree(HERE / "config.d", data / "config.d")
+        os.environ["TRIBUTARY_TCP_PORT"] = str(tcp_port)
+    (data / "listen.sql").write_text(listen)
     (data / "hold").unlink(missing_ok=True)
     os.mkfifo(data / "hold")
 
@@ -54,9 +61,9 @@ def run_engine(arguments):
 def main():
     options = parse_options()
     lifetime.hold_signals()
-    lifetime.require_free(options.port)
+    lifetime.require_free(options.port, options.tcp_port or 0)
     data = options.data.resolve()
-    prepare(data)
+    prepare(data, options.tcp_port)
     os.environ["TZ"] = options.zone
     arguments = [
         "clickhouse",
@@ -64,6 +71,7 @@ def main():
         f"--path={data}",
         f"--listen_host={lifetime.HOST}",
         f"--http_port={options.port}",
+        f"--tcp_port={options.tcp_port or 0}",
         "--implicit_select=0",
         "--output_format_arrow_use_native_writer=1",
         # The engine serves for as long as it waits for the end of the last file, a FIFO.

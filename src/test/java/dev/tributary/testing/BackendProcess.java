@@ -23,13 +23,9 @@ final class BackendProcess {
   /** Starts a backend and waits until it listens on {@code port}. */
   static void start(int port, String... arguments) {
     try {
-      Path directory = Cleanup.temporaryDirectory();
-      Path log = directory.resolve("log");
+      Path log = Cleanup.temporaryDirectory().resolve("log");
       List<String> command = new ArrayList<>(List.of("scripts/backend"));
       command.addAll(List.of(arguments));
-      if (arguments[0].equals("clickhouse")) {
-        command.addAll(List.of("--data", directory.resolve("data").toString()));
-      }
       Process process =
           new ProcessBuilder(command)
               .redirectErrorStream(true)

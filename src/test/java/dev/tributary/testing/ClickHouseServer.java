@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.net.http.HttpResponse;
 import java.util.Base64;
+import java.util.List;
 
 /**
  * The ClickHouse that tests share: the real engine, started on first use, or the server at
@@ -46,8 +47,10 @@ public final class ClickHouseServer {
   }
 
   private static ClickHouseServer start() {
-    int port = BackendProcess.freePorts(1)[0];
-    BackendProcess.start(port, "clickhouse", "--port", String.valueOf(port));
+    int[] ports = BackendProcess.freePorts(2);
+    int port = ports[0];
+    String data = "--data=" + Cleanup.temporaryDirectory();
+    BackendProcess.start(port, "clickhouse", "--port=" + port, "--tcp-port=" + ports[1], data);
     User user = new User("skardi_user", "skardi_pass");
     return new ClickHouseServer("http://127.0.0.1:" + port, user, false);
   }
@@ -90,6 +93,26 @@ public final class ClickHouseServer {
       Cleanup.atExit(() -> execute("DROP DATABASE IF EXISTS " + name));
     }
     return name;
+  }
+
+  /**
+   * Makes a Distributed table over two shards, which the server reaches through its native port.
+   * Inserted rows are visible at once with the setting {@code distributed_foreground_insert=1}.
+   * Skips the calling test on an external server.
+   */
+  public void createDistributedTable(
+      String database, String table, String columns, String shardingKey) {
+    assumeTrue(!external, "needs the two_shards cluster");
+    String local = database + "_" + table;
+    for (String shard : List.of("shard_1", "shard_2")) {
+      execute("CREATE DATABASE IF NOT EXISTS " + shard);
+      execute(
+          "CREATE TABLE %s.%s (%s) ENGINE = MergeTree ORDER BY ()"
+              .formatted(shard, local, columns));
+    }
+    execute(
+        "CREATE TABLE %s.%s (%s) ENGINE = Distributed(two_shards, '', %s, %s)"
+            .formatted(database, table, columns, local, shardingKey));
   }
 
   /** Runs one statement. */

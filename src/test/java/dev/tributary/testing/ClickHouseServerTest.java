@@ -15,9 +15,9 @@ class ClickHouseServerTest {
   @Test
   void holdsTheSampleRows() {
     String sql =
-        "SELECT name, category FROM %s.products WHERE price BETWEEN 100 AND 300 ORDER BY 1";
-    assertThat(server.query(sql.formatted(SampleData.clickHouseDatabase())))
-        .isEqualTo("Desk Chair\t\\N\nMonitor\tElectronics");
+        "SELECT name, category FROM %s.products WHERE price BETWEEN 100 AND 300 ORDER BY 1"
+            .formatted(SampleData.clickHouseDatabase());
+    assertThat(server.query(sql)).isEqualTo("Desk Chair\t\\N\nMonitor\tElectronics");
   }
 
   @Test
@@ -25,6 +25,19 @@ class ClickHouseServerTest {
     assertThat(server.query(server.readOnlyUser(), SETTINGS)).isEqualTo("1\t");
     assertThat(server.query(server.compatibilityUser(), SETTINGS)).isEqualTo("0\t24.8");
     assertThat(server.query(server.readOnlyCompatibilityUser(), SETTINGS)).isEqualTo("1\t24.8");
+  }
+
+  @Test
+  void distributedTableSpansTwoShards() {
+    String database = server.createDatabase();
+    server.createDistributedTable(database, "t", "n Int64", "n");
+    server.execute(
+        "INSERT INTO %s.t SETTINGS distributed_foreground_insert=1 VALUES (1), (2), (3)"
+            .formatted(database));
+    assertThat(
+            server.query(
+                "SELECT _shard_num, sum(n) FROM %s.t GROUP BY 1 ORDER BY 1".formatted(database)))
+        .isEqualTo("1\t2\n2\t4");
   }
 
   @Test
@@ -38,8 +51,10 @@ class ClickHouseServerTest {
     assumeFalse(server.isExternal());
     String database = server.createDatabase();
     server.execute("SYSTEM FLUSH LOGS");
-    String sql = "SELECT count() FROM system.query_log WHERE query = 'CREATE DATABASE %s'";
-    assertThat(server.query(sql.formatted(database))).isNotEqualTo("0");
+    String sql =
+        "SELECT count() FROM system.query_log WHERE query = 'CREATE DATABASE %s'"
+            .formatted(database);
+    assertThat(server.query(sql)).isNotEqualTo("0");
     assertThat(server.query("SELECT timezone()")).isEqualTo("America/St_Johns");
   }
 }

@@ -3,7 +3,6 @@ package dev.tributary.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.net.ConnectException;
@@ -112,8 +111,11 @@ class FaultProxyTest {
     Certificates certificates = Certificates.shared();
     try (FaultProxy proxy = FaultProxy.mutualTls(target, certificates);
         SSLSocket socket = connect(certificates.serverContext(), proxy)) {
-      // The refusal shows as an alert or as the end of the stream, whichever arrives first.
-      catchThrowable(() -> exchange(socket, "secret", 6));
+      try {
+        assertThat(exchange(socket, "secret", 6)).isEmpty();
+      } catch (IOException expected) {
+        // The refusal shows as an alert or as the end of the stream, whichever arrives first.
+      }
       assertThat(proxy.connections()).isOne();
       assertThat(proxy.requestBytes()).isZero();
     }
