@@ -1,0 +1,80 @@
+package dev.tributary.testing;
+
+import dev.tributary.algebra.Plan;
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Field;
+import dev.tributary.batch.Scope;
+import dev.tributary.source.Connector;
+import dev.tributary.source.SourceColumn;
+import dev.tributary.source.SourceQuery;
+import dev.tributary.source.SourceTable;
+import io.smallrye.mutiny.Multi;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A table of boxed rows, whose connector takes only bare Scans. */
+public final class MemoryTable implements SourceTable, Connector {
+  private final List<String> path;
+  private final List<Field> fields;
+  private final List<List<@Nullable Object>> rows;
+  private final int batchSize;
+
+  public MemoryTable(
+      List<String> path, List<Field> fields, List<List<@Nullable Object>> rows, int batchSize) {
+    this.path = path;
+    this.fields = fields;
+    this.rows = rows;
+    this.batchSize = batchSize;
+  }
+
+  /** The plan that reads every column. */
+  public Plan fetch() {
+    return new Plan.Fetch(new Plan.Scan(this, IntStream.range(0, fields.size()).boxed().toList()));
+  }
+
+  @Override
+  public List<String> path() {
+    return path;
+  }
+
+  @Override
+  public long estimatedRows() {
+    return rows.size();
+  }
+
+  @Override
+  public List<SourceColumn> columns() {
+    return fields.stream()
+        .map(f -> new SourceColumn(f.name(), f.type(), true, f.type().toString(), "memory"))
+        .toList();
+  }
+
+  @Override
+  public Connector connector() {
+    return this;
+  }
+
+  @Override
+  public Offer offer(Plan plan) {
+    if (!(plan instanceof Plan.Scan scan)) {
+      return new Refusal("a table in memory is only scanned");
+    }
+    return new SourceQuery() {
+      @Override
+      public String text() {
+        return "scan " + String.join(".", path) + " " + scan.columns();
+      }
+
+      @Override
+      public Multi<Batch> read(Scope scope, LongConsumer received) {
+        List<List<@Nullable Object>> narrowed =
+            rows.stream()
+                .map(row -> Rows.row(scan.columns().stream().map(row::get).toArray()))
+                .toList();
+        return Rows.stream(scan.types(), narrowed, batchSize, scope);
+      }
+    };
+  }
+}
