@@ -28,7 +28,11 @@ public final class Functions {
       List.of(
           new Topic("Logic, comparisons and conditionals", Operators.definitions()),
           new Topic("Arithmetic", Arithmetic.definitions()),
+          new Topic("Mathematics", MathFunctions.definitions()),
           new Topic("Text", StringFunctions.definitions()),
+          new Topic("Regular expressions", RegexFunctions.definitions()),
+          new Topic("Dates and times", DateFunctions.definitions()),
+          new Topic("Time zones", Zones.definitions()),
           new Topic("Lists, maps and structs", NestedFunctions.definitions()),
           new Topic("Aggregates and window functions", Aggregates.definitions()));
 
@@ -87,6 +91,9 @@ public final class Functions {
   public static Expr cast(Expr value, Type target, boolean nullOnFailure) {
     if (!Coercion.canCast(value.type(), target)) {
       throw Errors.invalidSql("Cannot cast " + value.type() + " to " + target);
+    }
+    if (target.equals(Type.DATE) && value.type().isTimestamp()) {
+      return Zones.onClock(value).castTo(target);
     }
     return nullOnFailure && !value.type().equals(target)
         ? Calls.of("try_cast", target, value)

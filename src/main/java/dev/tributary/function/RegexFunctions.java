@@ -1,0 +1,202 @@
+package dev.tributary.function;
+
+import static dev.tributary.function.Definition.scalar;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import dev.tributary.algebra.Expr;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Regular expressions in RE2's syntax, which match in time linear in the text. */
+final class RegexFunctions {
+  private static final int MAX_SIZE = 10_000;
+  private static final int MAX_DEPTH = 100;
+  private static final Pattern GROUP_REFERENCE = Pattern.compile("[\\\\$](\\d+)|\\$\\{(\\w+)\\}|\\$\\$|\\\\\\\\");
+
+  private record Source(String pattern, String flags) {}
+
+  private RegexFunctions() {}
+
+  static List<Definition> definitions() {
+    return List.of(
+        scalar("regexp_like", "text, text, text? -> boolean", "`x ~ p`: whether the pattern matches anywhere. Flags are `i`, `m`, `s` and `U`.", row -> matcher(row, row.text(0), 2).find())
+            .refined(checking(2)),
+        scalar("regexp_match", "text, text, text? -> list", "The groups of the first match (the match itself if there are none), or NULL.", RegexFunctions::groups)
+            .refined(checking(2)),
+        scalar("regexp_replace", "text, text, text, text? -> text", "Replaces the first match, or all with the flag `g`. `\\1`, `$1` and `${name}` insert a group.", RegexFunctions::replace)
+            .refined(checking(3)),
+        scalar("regexp_count", "text, text, bigint?, text? -> bigint", "The number of matches from a position (1), with flags.", RegexFunctions::count)
+            .refined(checking(3)));
+  }
+
+  private static UnaryOperator<Expr.Call> checking(int flagsIndex) {
+    return call -> {
+      String flags = Calls.constant(call, flagsIndex) instanceof String given ? given : "";
+      compile(source(call.function().equals("regexp_replace"), Calls.constant(call, 1) instanceof String pattern ? pattern : "", flags));
+      return call;
+    };
+  }
+
+  private static Source source(boolean replacing, String pattern, String flags) {
+    return new Source(pattern, replacing ? flags.replace("g", "") : flags);
+  }
+
+  private static Matcher matcher(Row row, String text, int flagsIndex) {
+    return matcher(row, text, new Source(row.text(1), row.text(flagsIndex, "")));
+  }
+
+  private static Matcher matcher(Row row, String text, Source source) {
+    return row.compiled(source, RegexFunctions::compile).matcher(text);
+  }
+
+  private static Pattern compile(Source source) {
+    if (!source.flags().chars().allMatch(flag -> "imsU".indexOf(flag) >= 0)) {
+      throw Errors.invalidValue("The flags " + Errors.quote(source.flags()) + " are not among i, m, s and U");
+    }
+    checkSize(source.pattern());
+    try {
+      return Pattern.compile((source.flags().isEmpty() ? "" : "(?" + source.flags() + ")") + source.pattern());
+    } catch (PatternSyntaxException e) {
+      throw Errors.invalidValue("The regular expression " + Errors.quote(source.pattern()) + " is invalid: " + e.getDescription(), e);
+    }
+  }
+
+  /** RE2/J expands counted repeats without a bound, so a short pattern could fill the heap. */
+  private static void checkSize(String pattern) {
+    long[] sizes = new long[MAX_DEPTH + 1];
+    int depth = 0;
+    long last = 0;
+    for (int i = 0; i < pattern.length(); i++) {
+      char symbol = pattern.charAt(i);
+      int times = symbol == '{' ? repeatCount(pattern, i + 1) : 0;
+      if (times > 0) {
+        sizes[depth] += last * (times - 1);
+        last *= times;
+        i = pattern.indexOf('}', i);
+      } else if (symbol == '(') {
+        sizes[++depth] = 1;
+      } else if (symbol == ')' && depth > 0) {
+        last = sizes[depth--];
+        sizes[depth] += last;
+      } else {
+        last = 1;
+        sizes[depth]++;
+        i = endOfAtom(pattern, i);
+      }
+      if (depth == MAX_DEPTH || sizes[depth] > MAX_SIZE || i > MAX_SIZE) {
+        throw Errors.invalidValue("The regular expression " + Errors.quote(pattern) + " is too large");
+      }
+    }
+  }
+
+  /** The larger bound of the counted repeat whose digits start here, or 0. */
+  private static int repeatCount(String pattern, int from) {
+    int most = 0;
+    int bound = 0;
+    for (int i = from; i < pattern.length(); i++) {
+      char symbol = pattern.charAt(i);
+      if (symbol != ',' && (symbol < '0' || symbol > '9')) {
+        return symbol == '}' ? most : 0;
+      }
+      bound = symbol == ',' ? 0 : Math.min(bound * 10 + symbol - '0', MAX_SIZE);
+      most = Math.max(most, bound);
+    }
+    return 0;
+  }
+
+  /** The last index of the escape, quotation, class or single character that starts here. */
+  private static int endOfAtom(String pattern, int start) {
+    if (pattern.startsWith("\\Q", start) || pattern.startsWith("\\x{", start)) {
+      boolean quoted = pattern.charAt(start + 1) == 'Q';
+      int end = pattern.indexOf(quoted ? "\\E" : "}", start);
+      return end < 0 ? pattern.length() : end + (quoted ? 1 : 0);
+    }
+    if (pattern.charAt(start) != '[') {
+      return pattern.charAt(start) == '\\' ? start + 1 : start;
+    }
+    int first = start + (pattern.startsWith("[^", start) ? 2 : 1);
+    int i = first;
+    while (i < pattern.length() && (i == first || pattern.charAt(i) != ']')) {
+      int named = pattern.startsWith("[:", i) ? pattern.indexOf(":]", i) : -1;
+      i = named >= 0 ? named + 2 : i + (pattern.charAt(i) == '\\' ? 2 : 1);
+    }
+    return i;
+  }
+
+  private static @Nullable List<@Nullable String> groups(Row row) {
+    Matcher match = matcher(row, row.text(0), 2);
+    if (!match.find()) {
+      return null;
+    }
+    List<@Nullable String> groups = new ArrayList<>();
+    for (int i = Math.min(1, match.groupCount()); i <= match.groupCount(); i++) {
+      groups.add(match.group(i));
+    }
+    return groups;
+  }
+
+  /** The next match from {@code from}, passing over an empty one that touches the previous match. */
+  private static boolean findNext(Matcher match, String text, int from, boolean afterMatch) {
+    if (!match.find(from)) {
+      return false;
+    }
+    return !afterMatch || match.end() > from || (from < text.length() && match.find(text.offsetByCodePoints(from, 1)));
+  }
+
+  private static long count(Row row) {
+    long start = row.integer(2, 1);
+    if (start < 1) {
+      throw Errors.invalidValue("The position of regexp_count starts at 1");
+    }
+    String text = Text.slice(row.text(0), start - 1, Long.MAX_VALUE);
+    Matcher match = matcher(row, text, 3);
+    long count = 0;
+    for (int from = 0; findNext(match, text, from, count > 0); from = match.end()) {
+      count++;
+    }
+    return count;
+  }
+
+  private static String replace(Row row) {
+    String text = row.text(0);
+    String flags = row.text(3, "");
+    Matcher match = matcher(row, text, source(true, row.text(1), flags));
+    StringBuilder result = new StringBuilder();
+    int copied = 0;
+    boolean replaced = false;
+    while ((!replaced || flags.contains("g")) && findNext(match, text, copied, replaced)) {
+      result.append(text, copied, match.start());
+      expand(row.text(2), match, result);
+      copied = match.end();
+      replaced = true;
+    }
+    return result.append(text, copied, text.length()).toString();
+  }
+
+  private static void expand(String replacement, Matcher match, StringBuilder result) {
+    Matcher reference = GROUP_REFERENCE.matcher(replacement);
+    int copied = 0;
+    while (reference.find()) {
+      String name = reference.group(1) == null ? reference.group(2) : reference.group(1);
+      result.append(replacement, copied, reference.start());
+      result.append(name == null ? reference.group().substring(1) : group(match, name));
+      copied = reference.end();
+      Text.checkLength(result.length());
+    }
+    Text.checkLength(result.append(replacement, copied, replacement.length()).length());
+  }
+
+  /** A group that does not exist or took no part is empty. */
+  private static String group(Matcher match, String name) {
+    Integer index = match.pattern().namedGroups().get(name);
+    if (index == null && name.length() < 10 && name.chars().allMatch(Character::isDigit)) {
+      index = Integer.valueOf(name);
+    }
+    return index == null || index > match.groupCount() ? "" : Objects.requireNonNullElse(match.group(index), "");
+  }
+}
