@@ -10,6 +10,7 @@ import java.util.List;
 public final class Arena implements AutoCloseable {
   private final Scope scope;
   private final List<Buffer> held = new ArrayList<>();
+  private final List<Arena> children = new ArrayList<>();
 
   Arena(Scope scope) {
     this.scope = scope;
@@ -17,6 +18,13 @@ public final class Arena implements AutoCloseable {
 
   public Scope scope() {
     return scope;
+  }
+
+  /** An arena that is closed with this one, and may be closed and used again before that. */
+  public Arena child() {
+    Arena child = new Arena(scope);
+    children.add(child);
+    return child;
   }
 
   /** A buffer with undefined contents. */
@@ -59,5 +67,7 @@ public final class Arena implements AutoCloseable {
   public void close() {
     held.forEach(Buffer::release);
     held.clear();
+    children.forEach(Arena::close);
+    children.clear();
   }
 }

@@ -52,6 +52,13 @@ public final class ColumnBuilder {
     appendLong(Double.doubleToRawLongBits(value));
   }
 
+  public void appendInt128(long high, long low) {
+    reserve(1);
+    values.setLong(2 * length, low);
+    values.setLong(2 * length + 1, high);
+    length++;
+  }
+
   public void appendBoolean(boolean value) {
     reserve(1);
     values.setBit(length++, value);
