@@ -1,0 +1,107 @@
+package dev.tributary.exec.aggregate;
+
+import dev.tributary.algebra.AggregateCall;
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.SortKey;
+import dev.tributary.batch.Arena;
+import dev.tributary.batch.Column;
+import dev.tributary.batch.Type;
+import dev.tributary.exec.rows.Expressions;
+import dev.tributary.exec.rows.Positions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One aggregate call over numbered groups: its FILTER, NULLs and DISTINCT, and then its function. */
+public final class Aggregator {
+  private final int arguments;
+  private final int strictArguments;
+  private final @Nullable Expressions filter;
+  private final Expressions inputs;
+  private final @Nullable Distinct distinct;
+  private final Accumulator accumulator;
+  private int groupCount;
+
+  /** {@code columns} are the types of the operator's input. */
+  public Aggregator(AggregateCall call, List<Type> columns, Arena arena) {
+    List<Expr> expressions = new ArrayList<>(call.arguments());
+    for (SortKey key : Accumulators.orderInputs(call)) {
+      expressions.add(new Expr.Ref(key.column(), columns.get(key.column())));
+    }
+    Expr condition = call.filter();
+    this.arguments = call.arguments().size();
+    this.strictArguments = Accumulators.strictArguments(call);
+    this.filter = condition == null ? null : new Expressions(List.of(condition));
+    this.inputs = new Expressions(expressions);
+    this.distinct =
+        call.distinct() ? new Distinct(inputs.types().subList(0, arguments), arena) : null;
+    this.accumulator = Accumulators.create(call, inputs.types(), arena);
+  }
+
+  /** Makes sure that there are this many groups. New ones have no rows. */
+  public void resize(int groups) {
+    groupCount = Math.max(groupCount, groups);
+    accumulator.resize(groupCount);
+  }
+
+  /**
+   * Adds each row to its group.
+   *
+   * @param scopes for each row, the number of the set of rows within which DISTINCT drops repeats
+   */
+  public void add(IntFunction<Column> input, int rows, int[] groups, int[] scopes, Arena scratch) {
+    if (filter == null) {
+      accumulate(input, rows, groups, scopes, scratch);
+      return;
+    }
+    // The arguments are computed after the filter, which may be there to guard them.
+    int[] kept = new int[rows];
+    int count = filter.select(input, rows, scratch, kept);
+    accumulate(
+        column -> input.apply(column).take(kept, count, scratch),
+        count,
+        pick(groups, kept, count),
+        pick(scopes, kept, count),
+        scratch);
+  }
+
+  private void accumulate(
+      IntFunction<Column> input, int rows, int[] groups, int[] scopes, Arena scratch) {
+    if (rows == 0) {
+      return;
+    }
+    List<Column> values = inputs.evaluate(input, rows, scratch);
+    Selection selection = new Selection(Positions.identity(rows), rows, groups, groupCount == 1);
+    for (Column strict : values.subList(0, strictArguments)) {
+      selection = selection.withoutNulls(strict);
+    }
+    if (distinct != null) {
+      selection = distinct.firstSeen(values.subList(0, arguments), rows, selection, scopes, scratch);
+    }
+    accumulator.add(values, selection, scratch);
+  }
+
+  /** Whether {@link #combine} works. It ignores DISTINCT. */
+  public boolean canCombine() {
+    return accumulator instanceof Accumulator.Combining;
+  }
+
+  /** Step by step, replaces a target group by the rows of a first group and then of a second. */
+  public void combine(int[] targets, int[] firsts, int[] seconds, int steps) {
+    ((Accumulator.Combining) accumulator).combine(targets, firsts, seconds, steps);
+  }
+
+  /** The values of some groups. Unless it can combine, groups are read once and in order. */
+  public Column result(int from, int to, Arena arena) {
+    return accumulator.result(from, to, arena);
+  }
+
+  private static int[] pick(int[] numbers, int[] rows, int count) {
+    int[] picked = new int[count];
+    for (int i = 0; i < count; i++) {
+      picked[i] = numbers[rows[i]];
+    }
+    return picked;
+  }
+}

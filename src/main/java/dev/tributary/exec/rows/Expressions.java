@@ -1,0 +1,60 @@
+package dev.tributary.exec.rows;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.batch.Arena;
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
+import dev.tributary.batch.Type;
+import dev.tributary.exec.kernel.Evaluator;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/**
+ * Expressions that ask only for the columns they read, so that a caller who gathers its input gathers
+ * no more than that.
+ */
+public final class Expressions {
+  private final int[] read;
+  private final List<Type> types;
+  private final List<Evaluator> evaluators;
+
+  public Expressions(List<Expr> expressions) {
+    BitSet used = new BitSet();
+    expressions.forEach(expression -> used.or(expression.columns()));
+    int[] columns = used.stream().toArray();
+    this.read = columns;
+    this.types = expressions.stream().map(Expr::type).toList();
+    this.evaluators =
+        expressions.stream()
+            .map(e -> new Evaluator(e.renumber(column -> Arrays.binarySearch(columns, column))))
+            .toList();
+  }
+
+  public List<Type> types() {
+    return types;
+  }
+
+  /** One column per expression, valid while both the input and the arena are. */
+  public List<Column> evaluate(IntFunction<Column> input, int rows, Arena arena) {
+    try (Batch batch = gather(input, rows)) {
+      return evaluators.stream().map(evaluator -> evaluator.evaluate(batch, arena)).toList();
+    }
+  }
+
+  public List<Column> evaluate(Batch batch, Arena arena) {
+    return evaluate(batch::column, batch.rows(), arena);
+  }
+
+  /** Writes the rows for which the only expression is true, and gives their count. */
+  public int select(IntFunction<Column> input, int rows, Arena arena, int[] selected) {
+    try (Batch batch = gather(input, rows)) {
+      return evaluators.getFirst().select(batch, arena, selected);
+    }
+  }
+
+  private Batch gather(IntFunction<Column> input, int rows) {
+    return new Batch(Arrays.stream(read).mapToObj(input).toList(), rows);
+  }
+}
