@@ -7,6 +7,8 @@ import dev.tributary.exec.aggregate.AggregateStage;
 import dev.tributary.exec.join.Joins;
 import dev.tributary.exec.kernel.Evaluator;
 import dev.tributary.exec.sort.SortStage;
+import dev.tributary.exec.window.GapFillStage;
+import dev.tributary.exec.window.WindowStage;
 import dev.tributary.source.Connector;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
@@ -53,8 +55,10 @@ public final class Execution {
           scope.pipe(run(sort.input()), state -> new SortStage(sort, wanted, state));
       case Plan.Aggregate aggregate ->
           scope.pipe(run(aggregate.input()), state -> new AggregateStage(aggregate, state));
-      case Plan.Window window -> throw new UnsupportedOperationException();
-      case Plan.GapFill fill -> throw new UnsupportedOperationException();
+      case Plan.Window window ->
+          scope.pipe(run(window.input()), state -> new WindowStage(window, state));
+      case Plan.GapFill fill ->
+          scope.pipe(run(fill.input()), state -> new GapFillStage(fill, state));
       case Plan.Union union ->
           Multi.createBy()
               .merging()

@@ -82,9 +82,12 @@ public final class Aggregator {
     accumulator.add(values, selection, scratch);
   }
 
-  /** Whether {@link #combine} works. It ignores DISTINCT. */
-  public boolean canCombine() {
-    return accumulator instanceof Accumulator.Combining;
+  /** Whether the function needs a whole group at once. Every other one can {@link #combine}. */
+  public static boolean holdsAllRows(AggregateCall call) {
+    return switch (call.function()) {
+      case "array_agg", "string_agg", "median", "percentile_cont", "percentile_disc" -> true;
+      default -> false;
+    };
   }
 
   /** Step by step, replaces a target group by the rows of a first group and then of a second. */
@@ -92,7 +95,7 @@ public final class Aggregator {
     ((Accumulator.Combining) accumulator).combine(targets, firsts, seconds, steps);
   }
 
-  /** The values of some groups. Unless it can combine, groups are read once and in order. */
+  /** The values of some groups. If it holds all rows, groups are read once and in order. */
   public Column result(int from, int to, Arena arena) {
     return accumulator.result(from, to, arena);
   }
