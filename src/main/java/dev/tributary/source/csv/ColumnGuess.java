@@ -1,0 +1,158 @@
+package dev.tributary.source.csv;
+
+import static dev.tributary.source.csv.CsvOptions.quote;
+
+import dev.tributary.batch.Timestamps;
+import dev.tributary.batch.Type;
+import dev.tributary.source.csv.Reading.Misfit;
+import dev.tributary.source.csv.Reading.Spelling;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.logging.Logger;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a column's reading by striking out those that some cell does not fit. */
+final class ColumnGuess {
+  private static final Logger LOG = Logger.getLogger(ColumnGuess.class.getName());
+
+  /** Dates this close to 1970 are timestamps too. */
+  private static final long TIMESTAMP_DAYS = Long.MAX_VALUE / Timestamps.NANOS_PER_DAY;
+
+  private static final Pattern AMOUNT = Pattern.compile("-?\\p{Sc}\\h?-?[\\d.,]+|-?[\\d.,]+\\h?[\\p{Sc}%]");
+
+  /**
+   * Cells that do not make a column text, yet are no value: marks for none, spreadsheet errors, units
+   * in brackets, accountants' negatives and full-width digits.
+   */
+  private static final Pattern STRAY =
+      Pattern.compile(
+          "(?i)n/?a|null|none|\\\\N|[-–—?]+|#[a-z/0]+[!?]|#N/A|0000-00-00.*"
+              + "|\\(.{1,20}\\)|\\[.{1,20}]|[\\d.,]+-|[-－]?[０-９][０-９.．]*");
+
+  /**
+   * A column and how it is read.
+   *
+   * @param doubt why it cannot be read, if its cells could mean different things
+   */
+  record Result(String name, Reading reading, @Nullable String doubt) {}
+
+  private record Cell(long line, String text) {}
+
+  private final String name;
+  private final Layout layout;
+  private final List<Reading> readings = new ArrayList<>();
+  private boolean hasValues;
+  private @Nullable Cell stray;
+  private @Nullable Cell uncommon;
+
+  ColumnGuess(String name, Layout layout) {
+    this.name = name;
+    this.layout = layout;
+    CsvOptions options = layout.options();
+    if (options.textColumns().stream().noneMatch(name::equalsIgnoreCase)) {
+      readings.add(new Reading(Type.BOOLEAN, Spelling.COMMON));
+      offer(options.numbers(), Type.BIGINT, Type.DOUBLE);
+      offer(options.dates(), Type.DATE, Type.TIMESTAMP);
+    }
+  }
+
+  private void offer(@Nullable Spelling given, Type narrow, Type wide) {
+    for (Spelling spelling : given == null ? List.of(Spelling.values()) : List.of(given)) {
+      Reading wider = new Reading(wide, spelling);
+      readings.add(new Reading(narrow, spelling));
+      // Semicolons come with decimal commas, so there 1.234 may well be a whole number.
+      if (layout.delimiter() != ';' || !wider.equals(new Reading(Type.DOUBLE, Spelling.COMMON))) {
+        readings.add(wider);
+      }
+    }
+  }
+
+  void add(long line, String cell) {
+    if (readings.isEmpty() || layout.options().isNull(cell) || cell.isBlank()) {
+      return;
+    }
+    Reading best = readings.getFirst();
+    try {
+      long value = best.read(cell);
+      if (hasValues && (readings.size() == 1 || fitsTheRest(best, value))) {
+        return;
+      }
+    } catch (Misfit _) {
+      if (STRAY.matcher(cell.strip()).matches()) {
+        stray = stray == null ? new Cell(line, cell) : stray;
+        return;
+      }
+    }
+    readings.removeIf(reading -> !fits(reading, cell));
+    if (readings.isEmpty() && (hasValues || AMOUNT.matcher(cell).matches())) {
+      String reason = "makes the column text, which does not sort or add up as values do; correct it";
+      LOG.warning(describe(new Cell(line, cell), reason));
+    }
+    hasValues = true;
+    if (uncommon == null && readings.stream().noneMatch(r -> r.spelling() == Spelling.COMMON)) {
+      uncommon = new Cell(line, cell);
+    }
+  }
+
+  /** Whether a value of the best reading is sure to fit the others that are left. */
+  private static boolean fitsTheRest(Reading best, long value) {
+    return best.spelling() == Spelling.COMMON
+        && switch (best.type().kind()) {
+          case BIGINT -> Math.abs((double) value) < NumberCells.MAX_EXACT_DOUBLE;
+          case DATE -> Math.abs(value) < TIMESTAMP_DAYS;
+          case DOUBLE -> false;
+          default -> true;
+        };
+  }
+
+  private static boolean fits(Reading reading, String cell) {
+    try {
+      reading.read(cell);
+      return true;
+    } catch (Misfit _) {
+      return false;
+    }
+  }
+
+  /** A column without values is read as {@code ifEmpty} says. */
+  Result result(Reading ifEmpty) {
+    if (readings.isEmpty() || (!hasValues && stray != null)) {
+      return new Result(name, Reading.TEXT, null);
+    }
+    if (!hasValues) {
+      return new Result(name, ifEmpty, null);
+    }
+    Reading best = readings.getFirst();
+    return new Result(name, best, doubt(best));
+  }
+
+  private @Nullable String doubt(Reading best) {
+    if (stray != null) {
+      String reason = "is not a %s like the other values; correct it, add it to the option null_values";
+      return describe(stray, reason.formatted(best.type()));
+    }
+    if (uncommon == null) {
+      return null;
+    }
+    boolean rivals = readings.getLast().spelling() != best.spelling();
+    if (!best.type().isNumber()) {
+      return rivals
+          ? describe(uncommon, "may have the day or the month first; set the option date_order to dmy or mdy")
+          : null;
+    }
+    // Between commas, "1,5" is as likely to be a list.
+    boolean unusual =
+        best.spelling() == Spelling.EUROPEAN
+            && layout.delimiter() == ','
+            && layout.options().numbers() == null;
+    return rivals || unusual
+        ? describe(uncommon, "can be read in two ways; set the option decimal_separator to '.' or ','")
+        : null;
+  }
+
+  private String describe(Cell cell, String reason) {
+    String message = "%s in column %s %s, or add the column to the option text_columns";
+    return layout.options().at(cell.line(), message.formatted(quote(cell.text()), quote(name), reason));
+  }
+}
