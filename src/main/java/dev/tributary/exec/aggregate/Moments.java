@@ -44,7 +44,11 @@ final class Moments extends FixedState {
     int[] groups = selection.groups();
     for (int i = 0; i < selection.count(); i++) {
       long at = at(groups[rows[i]]);
-      store(at, at, 1, xs.getDouble(rows[i]), ys.getDouble(rows[i]), 0, 0, 0);
+      double x = xs.getDouble(rows[i]);
+      double y = ys.getDouble(rows[i]);
+      // One value has no spread, unless it is infinite: then the result is NaN wherever it comes.
+      double spread = Double.isFinite(x) && Double.isFinite(y) ? 0 : Double.NaN;
+      store(at, at, 1, x, y, spread, spread, spread);
     }
   }
 

@@ -1,0 +1,150 @@
+package dev.tributary.exec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tributary.algebra.AggregateCall;
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.SortKey;
+import dev.tributary.batch.QueryException.Code;
+import dev.tributary.batch.Type;
+import dev.tributary.testing.Rows;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+class AggregateTest {
+  @Test
+  void everyFunctionAgreesWithItsDefinition() {
+    for (int seed = 0; seed < 400; seed++) {
+      Random random = new Random(seed);
+      Plan input = Data.random(random, NaiveAggregates.COLUMNS, random.nextBoolean() ? 12 : 300);
+      List<Expr> keys =
+          Stream.generate(() -> Data.pick(random, input.refs())).limit(random.nextInt(3)).toList();
+      List<AggregateCall> calls =
+          Stream.generate(() -> NaiveAggregates.randomCall(random)).limit(5).toList();
+      assertAgrees(new Plan.Aggregate(input, keys, calls), seed);
+    }
+  }
+
+  @Test
+  void keysOfEveryTypeGroupByValue() {
+    for (int seed = 0; seed < 150; seed++) {
+      Random random = new Random(seed);
+      List<Type> types = Data.types(random, Data.ALL, 1 + random.nextInt(3));
+      Plan input = Data.random(random, types, seed % 30 == 0 ? 20_000 : 300);
+      List<AggregateCall> count = List.of(AggregateCall.of("count", Type.BIGINT));
+      assertAgrees(new Plan.Aggregate(input, input.refs(), count), seed);
+    }
+  }
+
+  @Test
+  void integerKeysGroupWhetherTheyAreDenseOrNot() {
+    for (int seed = 0; seed < 40; seed++) {
+      Random random = new Random(seed);
+      long base = Data.pick(random, List.of(0L, Long.MIN_VALUE, Long.MAX_VALUE - 500, 1L << 40));
+      int range = Data.pick(random, List.of(100, 5000, 100_000));
+      int drift = random.nextInt(7) - 3;
+      List<List<@Nullable Object>> rows =
+          IntStream.range(0, 4000)
+              .mapToObj(i -> Rows.row(base + (long) i * drift + random.nextInt(range)))
+              .toList();
+      Plan input = Data.table(List.of(Type.BIGINT), rows, 1 + random.nextInt(600));
+      List<AggregateCall> count = List.of(AggregateCall.of("count", Type.BIGINT));
+      assertAgrees(new Plan.Aggregate(input, input.refs(), count), seed);
+    }
+  }
+
+  @Test
+  void groupsThatHoldAllRowsSpanOutputBatches() {
+    Plan input = Data.numbers(20_000, 999).fetch();
+    AggregateCall list = AggregateCall.of("array_agg", Type.list(Type.BIGINT), Data.ref(input, 0));
+    assertAgrees(new Plan.Aggregate(input, input.refs(), List.of(list)), 0);
+  }
+
+  @Test
+  void onlyTheFinalSumCanOverflow() {
+    BigDecimal most = BigDecimal.TWO.pow(127).subtract(BigDecimal.ONE);
+    Plan back = Data.column(Type.HUGEINT, most, most, most, most.negate(), most.negate());
+    assertThat(value(Data.aggregate(back, "sum", Type.HUGEINT))).isEqualTo(most);
+    Plan over = Data.column(Type.HUGEINT, most, most, most);
+    Data.assertFails(Data.aggregate(over, "sum", Type.HUGEINT), Code.INVALID_VALUE, "overflows");
+    assertThat(value(Data.aggregate(over, "avg", Type.DOUBLE))).isEqualTo(most.doubleValue());
+  }
+
+  @Test
+  void aDecimalSumOverflowsAt38Digits() {
+    Type type = Type.decimal(38, 0);
+    Plan input = Data.column(type, new BigDecimal("9".repeat(38)), BigDecimal.ONE);
+    Data.assertFails(Data.aggregate(input, "sum", type), Code.INVALID_VALUE, "DECIMAL(38, 0)");
+  }
+
+  @Test
+  void varianceIsAccurateForLargeCloseValues() {
+    Plan input = Data.column(Type.DOUBLE, 1e12 + 4, 1e12 + 7, 1e12 + 13, 1e12 + 16);
+    assertThat(value(Data.aggregate(input, "var_samp", Type.DOUBLE))).isEqualTo(30.0);
+  }
+
+  @Test
+  void aFilterGuardsItsArguments() {
+    Plan input = Data.column(Type.BIGINT, 0L, 2L, 5L);
+    Expr x = Data.ref(input, 0);
+    Expr quotient = new Expr.Call("/", List.of(Expr.of(10), x), Type.BIGINT);
+    Expr guard = Expr.predicate("<>", x, Expr.of(0));
+    AggregateCall call =
+        new AggregateCall("max", List.of(quotient), false, guard, List.of(), Type.BIGINT);
+    assertThat(value(new Plan.Aggregate(input, List.of(), List.of(call)))).isEqualTo(5L);
+  }
+
+  @Test
+  void aScalarSubqueryHasAtMostOneRow() {
+    assertThat(value(Data.aggregate(Data.column(Type.BIGINT), "single_value", Type.BIGINT))).isNull();
+    assertThat(value(Data.aggregate(Data.column(Type.BIGINT, 7L), "single_value", Type.BIGINT)))
+        .isEqualTo(7L);
+    Plan two = Data.aggregate(Data.column(Type.BIGINT, null, null), "single_value", Type.BIGINT);
+    Data.assertFails(two, Code.INVALID_VALUE, "more than one row");
+  }
+
+  @Test
+  void aPercentileIsAnExactFractionBetweenZeroAndOne() {
+    Plan input = Data.numbers(100, 7).fetch();
+    Function<Double, Plan> percentile =
+        p -> Data.aggregate(input, "percentile_disc", Type.BIGINT, new Expr.Constant(p, Type.DOUBLE));
+    assertThat(value(percentile.apply(0.07))).isEqualTo(6L);
+    Data.assertFails(percentile.apply(1.5), Code.INVALID_VALUE, "between 0 and 1, but is 1.5");
+  }
+
+  @Test
+  void lastValueInOrderNeedsConstantMemory() {
+    Plan input = Data.numbers(100_000, 10).fetch();
+    AggregateCall last =
+        new AggregateCall(
+            "last_value", input.refs(), false, null, List.of(SortKey.ascending(0)), Type.BIGINT);
+    try (Engine engine = new Engine(20_000)) {
+      assertThat(engine.collect(new Plan.Aggregate(input, List.of(), List.of(last))))
+          .containsExactly(Rows.row(99_999L));
+    }
+  }
+
+  private static @Nullable Object value(Plan plan) {
+    return Engine.rows(plan).getFirst().getFirst();
+  }
+
+  private static void assertAgrees(Plan.Aggregate plan, int seed) {
+    List<List<@Nullable Object>> rows = Engine.rows(plan.input());
+    List<List<@Nullable Object>> expected = new ArrayList<>();
+    for (var group : plan.keys().isEmpty() ? List.of(rows) : Naive.groups(rows, plan.keys())) {
+      List<@Nullable Object> row =
+          Naive.project(plan.keys(), group.isEmpty() ? List.of() : group.getFirst());
+      plan.calls().forEach(call -> row.add(NaiveAggregates.compute(call, group)));
+      expected.add(row);
+    }
+    Naive.assertSameRows(plan, expected, seed);
+  }
+}
