@@ -167,28 +167,15 @@
 
   <build>
     <plugins>
-      <!-- The SQL parser: Calcite's grammar template, extended by src/main/codegen. -->
       <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>javacc-maven-plugin</artifactId>
+        <version>3.1.1</version>
         <executions>
           <execution>
-            <id>unpack-grammar</id>
-            <phase>initialize</phase>
             <goals>
-              <goal>unpack</goal>
+              <goal>javacc</goal>
             </goals>
-            <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.calcite</groupId>
-                  <artifactId>calcite-core</artifactId>
-                  <version>${calcite.version}</version>
-                  <includes>codegen/**</includes>
-                  <outputDirectory>${project.build.directory}/calcite</outputDirectory>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -6,10 +6,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A typed expression over the columns of an operator's input. */
+@SuppressWarnings("ClassInitializationDeadlock") // Each record initialises Expr before itself.
 public sealed interface Expr {
   Constant TRUE = new Constant(true, Type.BOOLEAN);
   Constant FALSE = new Constant(false, Type.BOOLEAN);
@@ -101,6 +103,16 @@ public sealed interface Expr {
 
   default Expr renumber(IntUnaryOperator index) {
     return replaceColumns(ref -> new Ref(index.applyAsInt(ref.index()), ref.type()));
+  }
+
+  default Expr shift(int columns) {
+    return renumber(index -> index + columns);
+  }
+
+  /** Whether this expression, or any part of it, passes the test. */
+  default boolean contains(Predicate<Expr> test) {
+    return test.test(this)
+        || (this instanceof Call call && call.arguments().stream().anyMatch(a -> a.contains(test)));
   }
 
   /** The columns that this expression reads. */

@@ -1,7 +1,6 @@
 package dev.tributary.algebra;
 
 import dev.tributary.batch.Type;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -97,7 +96,7 @@ public sealed interface Plan {
       implements Unary {
     @Override
     public List<Type> types() {
-      return concat(input.types(), calls.stream().map(call -> call.call().type()).toList());
+      return Plans.concat(input.types(), calls.stream().map(call -> call.call().type()).toList());
     }
   }
 
@@ -156,9 +155,9 @@ public sealed interface Plan {
     @Override
     public List<Type> types() {
       return switch (kind) {
-        case INNER, LEFT, RIGHT, FULL -> concat(left.types(), right.types());
+        case INNER, LEFT, RIGHT, FULL -> Plans.concat(left.types(), right.types());
         case SEMI, ANTI -> left.types();
-        case MARK -> concat(left.types(), List.of(Type.BOOLEAN));
+        case MARK -> Plans.concat(left.types(), List.of(Type.BOOLEAN));
       };
     }
 
@@ -179,18 +178,12 @@ public sealed interface Plan {
       implements Plan {
     @Override
     public List<Type> types() {
-      return concat(left.types(), right.types());
+      return Plans.concat(left.types(), right.types());
     }
 
     @Override
     public List<Plan> inputs() {
       return List.of(left, right);
     }
-  }
-
-  private static List<Type> concat(List<Type> first, List<Type> second) {
-    List<Type> all = new ArrayList<>(first);
-    all.addAll(second);
-    return all;
   }
 }

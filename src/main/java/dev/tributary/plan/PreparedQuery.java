@@ -1,41 +1,88 @@
 package dev.tributary.plan;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Field;
+import dev.tributary.batch.Timestamps;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceTable;
+import dev.tributary.sql.SqlException;
+import dev.tributary.sql.Statement;
 import io.smallrye.mutiny.Uni;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** A validated query over a snapshot of tables. Safe on any thread. */
+/**
+ * A validated query over a snapshot of tables, with a plan for each combination of value types that
+ * it has met. Safe on any thread.
+ */
 public final class PreparedQuery {
-  private PreparedQuery() {}
+  private static final int MAX_VARIANTS = 64;
+
+  private record Variant(List<Field> fields, Plan plan) {}
+
+  private final String sql;
+  private final List<SourceTable> catalog;
+  private final Placement placement;
+  private final Statement.Mode mode;
+  private final Map<String, Type> parameters;
+  private final Map<String, Type> usualTypes = new LinkedHashMap<>();
+  private final Variant usual;
+  private final Set<String> rowCounts = new HashSet<>();
+  private final Cache<Map<String, Type>, Variant> variants =
+      Caffeine.newBuilder().maximumSize(MAX_VARIANTS).executor(Runnable::run).build();
+
+  private PreparedQuery(String sql, List<SourceTable> catalog, boolean pushdown) {
+    this.sql = sql;
+    this.catalog = catalog;
+    this.placement = new Placement(pushdown);
+    Statement untyped = new Statement(sql, catalog, Map.of());
+    this.mode = untyped.mode();
+    this.parameters = Collections.unmodifiableMap(untyped.inferredParameters());
+    parameters.forEach((name, type) -> usualTypes.put(name, Parameters.usual(type)));
+    this.usual = optimise(parameters.isEmpty() ? untyped : new Statement(sql, catalog, usualTypes));
+    findRowCounts(usual.plan());
+  }
 
   /**
    * Parses, validates and optimises. It takes milliseconds, so not on an event loop.
    *
    * @param pushdown false leaves sources only their scans
-   * @throws dev.tributary.sql.SqlException if the SQL is refused
+   * @throws SqlException if the SQL is refused
    */
   public static PreparedQuery prepare(String sql, List<SourceTable> tables, boolean pushdown) {
-    throw new UnsupportedOperationException();
+    return new PreparedQuery(sql, tables, pushdown);
+  }
+
+  /** Whether the text starts with EXPLAIN or EXPLAIN ANALYZE. The rest is prepared either way. */
+  public Statement.Mode explainMode() {
+    return mode;
   }
 
   /** Each parameter's type, in order of appearance; NULL where the SQL accepts any scalar. */
   public Map<String, Type> parameters() {
-    throw new UnsupportedOperationException();
+    return parameters;
   }
 
   /** The result's columns. Those computed from a numeric parameter may differ once it is bound. */
   public List<Field> fields() {
-    throw new UnsupportedOperationException();
+    return usual.fields();
   }
 
   /** The tables that the query reads. */
   public List<SourceTable> tables() {
-    throw new UnsupportedOperationException();
+    return SourceTable.in(usual.plan()).stream().distinct().toList();
   }
 
   /**
@@ -44,6 +91,79 @@ public final class PreparedQuery {
    * Fails with a {@link ParameterException} if one is missing or does not fit.
    */
   public Uni<BoundQuery> bind(Map<String, @Nullable Object> values, Executor workers) {
-    throw new UnsupportedOperationException();
+    return Uni.createFrom()
+        .deferred(
+            () -> {
+              Map<String, Expr.Constant> constants = constants(values);
+              Map<String, Type> types = new HashMap<>();
+              constants.forEach((name, constant) -> types.put(name, constant.type()));
+              Variant known = types.equals(usualTypes) ? usual : variants.getIfPresent(types);
+              return known != null
+                  ? Uni.createFrom().item(bind(known, constants))
+                  : Uni.createFrom()
+                      .item(() -> bind(variants.get(types, this::specialise), constants))
+                      .runSubscriptionOn(workers);
+            });
+  }
+
+  private Map<String, Expr.Constant> constants(Map<String, @Nullable Object> values) {
+    Map<String, Expr.Constant> constants = new HashMap<>();
+    parameters.forEach(
+        (name, type) -> {
+          if (!values.containsKey(name)) {
+            throw new ParameterException(name, "no value was given");
+          }
+          Expr.Constant constant = Parameters.constant(name, type, values.get(name));
+          if (rowCounts.contains(name)) {
+            Parameters.checkRowCount(name, constant);
+          }
+          constants.put(name, constant);
+        });
+    return constants;
+  }
+
+  private BoundQuery bind(Variant variant, Map<String, Expr.Constant> constants) {
+    constants.put(Statement.NOW.name(), new Expr.Constant(Timestamps.toNanos(Instant.now()), Statement.NOW.type()));
+    return new BoundQuery(variant.fields(), placement.apply(new Binding(constants).bind(variant.plan())));
+  }
+
+  private Variant specialise(Map<String, Type> types) {
+    try {
+      return optimise(new Statement(sql, catalog, types));
+    } catch (SqlException refusal) {
+      throw blame(types, refusal);
+    }
+  }
+
+  /** Finds the first value whose type, with those before it, the query cannot take. */
+  private RuntimeException blame(Map<String, Type> types, SqlException refusal) {
+    Map<String, Type> trial = new HashMap<>(usualTypes);
+    for (String name : parameters.keySet()) {
+      Type type = types.getOrDefault(name, Type.NULL);
+      if (!type.equals(trial.put(name, type))) {
+        try {
+          optimise(new Statement(sql, catalog, trial));
+        } catch (SqlException e) {
+          return new ParameterException(name, "a " + type + " does not fit: " + e.getMessage());
+        }
+      }
+    }
+    return refusal;
+  }
+
+  private static Variant optimise(Statement statement) {
+    Plan plan = Pruning.apply(JoinOrder.apply(statement.toPlan(Rules::apply)));
+    return new Variant(statement.fields(), plan);
+  }
+
+  private void findRowCounts(Plan plan) {
+    if (plan instanceof Plan.Limit) {
+      for (Expr count : Plans.expressions(plan)) {
+        if (count instanceof Expr.Parameter parameter) {
+          rowCounts.add(parameter.name());
+        }
+      }
+    }
+    plan.inputs().forEach(this::findRowCounts);
   }
 }

@@ -1,0 +1,129 @@
+package dev.tributary.plan;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
+import dev.tributary.batch.QueryException;
+import dev.tributary.batch.Type;
+import dev.tributary.exec.kernel.Evaluator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Folds a request's values into a plan, so that {@code ({host} IS NULL OR host = {host})} reaches
+ * the source as a plain condition or not at all.
+ */
+final class Binding {
+  private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=", "like", "ilike");
+
+  private final Map<String, Expr.Constant> values;
+
+  Binding(Map<String, Expr.Constant> values) {
+    this.values = values;
+  }
+
+  Plan bind(Plan unbound) {
+    Plan plan = Plans.mapExpressions(Plans.mapInputs(unbound, this::bind), e -> e.rewrite(this::fold));
+    return switch (plan) {
+      case Plan.Filter(Plan input, Expr.Constant condition) -> condition.equals(Expr.TRUE) ? input : empty(plan);
+      case Plan.Filter filter when filter.condition().conjuncts().stream().anyMatch(Binding::isNull) -> empty(plan);
+      case Plan.Limit limit -> limit(limit);
+      case Plan.Join join when join.kind() == Plan.Join.Kind.INNER && isUnit(join.right()) ->
+          Plans.filter(join.left(), join.condition().conjuncts());
+      case Plan.Join join when join.kind() == Plan.Join.Kind.INNER && join.inputs().stream().anyMatch(Binding::isEmpty) ->
+          empty(plan);
+      case Plan.Project _, Plan.Filter _, Plan.Sort _ when isEmpty(plan.inputs().getFirst()) -> empty(plan);
+      default -> plan;
+    };
+  }
+
+  private static Plan limit(Plan.Limit limit) {
+    Long offset = (Long) Evaluator.constant(limit.offset());
+    Long fetch = (Long) Evaluator.constant(limit.fetch());
+    long skipped = offset == null ? 0 : offset;
+    if (skipped < 0 || (fetch != null && fetch < 0)) {
+      throw new QueryException(QueryException.Code.INVALID_VALUE, "LIMIT and OFFSET cannot be negative");
+    }
+    if (fetch == null && skipped == 0) {
+      return limit.input();
+    }
+    return fetch != null && fetch == 0
+        ? empty(limit)
+        : new Plan.Limit(limit.input(), Expr.of(skipped), limit.fetch());
+  }
+
+  private static Plan empty(Plan plan) {
+    return new Plan.Values(plan.types(), List.of());
+  }
+
+  private static boolean isEmpty(Plan plan) {
+    return plan instanceof Plan.Values values && values.rows().isEmpty();
+  }
+
+  /** One row of no columns, with which a join changes nothing. */
+  private static boolean isUnit(Plan plan) {
+    return plan instanceof Plan.Values values && values.rows().equals(List.of(List.of()));
+  }
+
+  private Expr fold(Expr expression) {
+    if (expression instanceof Expr.Parameter parameter) {
+      return Objects.requireNonNull(values.get(parameter.name()));
+    }
+    if (!(expression instanceof Expr.Call call)) {
+      return expression;
+    }
+    if (call.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
+      try {
+        return new Expr.Constant(Evaluator.constant(call), call.type());
+      } catch (QueryException e) {
+        // It fails again if a row needs it, which a CASE around it may prevent.
+        return call;
+      }
+    }
+    return switch (call.function()) {
+      case "and" -> junction(call, Expr.TRUE, Expr.FALSE);
+      case "or" -> junction(call, Expr.FALSE, Expr.TRUE);
+      case "case" -> choice(call);
+      case "coalesce" -> coalesce(call);
+      default ->
+          COMPARISONS.contains(call.function()) && call.arguments().stream().anyMatch(Binding::isNull)
+              ? new Expr.Constant(null, Type.BOOLEAN)
+              : call;
+    };
+  }
+
+  private static Expr junction(Expr.Call call, Expr idle, Expr decisive) {
+    if (call.arguments().contains(decisive)) {
+      return decisive;
+    }
+    return withArguments(call, call.arguments().stream().filter(term -> !term.equals(idle)).toList());
+  }
+
+  private static Expr choice(Expr.Call call) {
+    List<Expr> parts = new ArrayList<>();
+    int i = 0;
+    for (; i + 1 < call.arguments().size() && !call.argument(i).equals(Expr.TRUE); i += 2) {
+      if (!(call.argument(i) instanceof Expr.Constant)) {
+        parts.addAll(call.arguments().subList(i, i + 2));
+      }
+    }
+    parts.add(call.argument(Math.min(i + 1, call.arguments().size() - 1)));
+    return withArguments(call, parts);
+  }
+
+  private static Expr coalesce(Expr.Call call) {
+    List<Expr> candidates = call.arguments().stream().filter(value -> !isNull(value)).toList();
+    return candidates.getFirst() instanceof Expr.Constant first ? first : withArguments(call, candidates);
+  }
+
+  private static Expr withArguments(Expr.Call call, List<Expr> arguments) {
+    return arguments.size() == 1 ? arguments.getFirst() : new Expr.Call(call.function(), arguments, call.type());
+  }
+
+  private static boolean isNull(Expr expression) {
+    return expression instanceof Expr.Constant constant && constant.value() == null;
+  }
+}

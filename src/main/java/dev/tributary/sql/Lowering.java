@@ -1,0 +1,153 @@
+package dev.tributary.sql;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plan.Join.Kind;
+import dev.tributary.algebra.Plans;
+import dev.tributary.algebra.SortKey;
+import dev.tributary.algebra.Table;
+import dev.tributary.batch.Field;
+import dev.tributary.batch.Type;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AsofJoin;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Turns Calcite's relational algebra into a {@link Plan}. */
+final class Lowering {
+  private static final Plan NO_INPUT = new Plan.Values(List.of(), List.of(List.of()));
+
+  final Slots slots;
+  private final UnaryOperator<RelNode> rules;
+
+  Lowering(Slots slots, UnaryOperator<RelNode> rules) {
+    this.slots = slots;
+    this.rules = rules;
+  }
+
+  Plan query(RelNode query) {
+    return lower(rules.apply(query));
+  }
+
+  Plan lower(RelNode node) {
+    return switch (node) {
+      case TableScan scan -> {
+        Table table = scan.getTable().unwrapOrThrow(Catalog.Entry.class).table;
+        yield new Plan.Scan(table, IntStream.range(0, table.fields().size()).boxed().toList());
+      }
+      case Values values ->
+          // Calcite's stand-in for a missing FROM, whose one column nothing reads.
+          new Plan.Values(
+              Types.fields(values.getRowType()).stream().map(Field::type).toList(),
+              Collections.nCopies(values.getTuples().size(), List.of(Expr.of(0))));
+      case Filter filter -> filter(lower(filter.getInput()), RelOptUtil.conjunctions(filter.getCondition()));
+      case Project project -> new Row(this, lower(project.getInput())).project(project.getProjects());
+      case Aggregate aggregate -> new Aggregation(this, aggregate).plan();
+      case Sort sort -> sort(sort);
+      case AsofJoin join -> asofJoin(join);
+      case Join join -> join(join);
+      case SetOp operation -> setOperation(operation);
+      default -> throw SqlException.unsupported(SqlParserPos.ZERO, node.getRelTypeName());
+    };
+  }
+
+  private Plan filter(Plan input, List<RexNode> conditions) {
+    Row row = new Row(this, input);
+    // The plain conditions go first, so that they reach the source and spare the subqueries work.
+    row.filter(conditions.stream().filter(c -> !Row.hasSubquery(c)).toList());
+    conditions.stream().filter(Row::hasSubquery).forEach(condition -> row.filter(List.of(condition)));
+    return Plans.select(row.plan(), IntStream.range(0, input.width()));
+  }
+
+  private Plan sort(Sort sort) {
+    List<SortKey> keys =
+        sort.getCollation().getFieldCollations().stream()
+            .map(
+                key ->
+                    new SortKey(
+                        key.getFieldIndex(),
+                        key.getDirection().isDescending(),
+                        key.nullDirection == RelFieldCollation.NullDirection.FIRST))
+            .toList();
+    Plan input = lower(sort.getInput());
+    Plan sorted = keys.isEmpty() ? input : new Plan.Sort(input, keys);
+    if (sort.offset == null && sort.fetch == null) {
+      return sorted;
+    }
+    Row none = new Row(this, NO_INPUT);
+    return new Plan.Limit(
+        sorted,
+        sort.offset == null ? Expr.of(0) : none.scalar(sort.offset),
+        sort.fetch == null ? new Expr.Constant(null, Type.BIGINT) : none.scalar(sort.fetch));
+  }
+
+  private Plan join(Join join) {
+    Plan left = lower(join.getLeft());
+    Plan right = lower(join.getRight());
+    Kind kind = Kind.valueOf(join.getJoinType().name());
+    Plan product = new Plan.Join(Kind.INNER, left, right, Expr.TRUE);
+    if (!Row.hasSubquery(join.getCondition())) {
+      return new Plan.Join(kind, left, right, new Row(this, product).scalar(join.getCondition()));
+    }
+    if (kind == Kind.INNER) {
+      return filter(product, RelOptUtil.conjunctions(join.getCondition()));
+    }
+    return new OuterJoinSubqueries(this, left, right).join(kind, join.getCondition());
+  }
+
+  private Plan asofJoin(AsofJoin join) {
+    Plan left = lower(join.getLeft());
+    Plan right = lower(join.getRight());
+    Row row = new Row(this, new Plan.Join(Kind.INNER, left, right, Expr.TRUE));
+    Expr.Call match = (Expr.Call) row.scalar(join.getMatchCondition());
+    if (match.argument(0).columns().nextSetBit(0) >= left.width()) {
+      String mirrored = match.function().startsWith("<") ? match.function().replace('<', '>') : match.function().replace('>', '<');
+      match = Expr.predicate(mirrored, match.argument(1), match.argument(0));
+    }
+    boolean outer = join.getJoinType() == JoinRelType.LEFT_ASOF;
+    return new Plan.AsofJoin(outer, left, right, row.scalar(join.getCondition()), match);
+  }
+
+  private Plan setOperation(SetOp operation) {
+    List<Plan> inputs = operation.getInputs().stream().map(this::lower).toList();
+    if (operation.kind == SqlKind.UNION) {
+      List<Plan> flat = new ArrayList<>();
+      inputs.forEach(input -> flat.addAll(input instanceof Plan.Union union ? union.inputs() : List.of(input)));
+      Plan all = new Plan.Union(flat);
+      return operation.all ? all : distinct(all);
+    }
+    // Under ALL, the nth copy of a row is matched with the nth copy on the other side.
+    Plan result = operation.all ? numbered(inputs.getFirst()) : distinct(inputs.getFirst());
+    for (Plan input : inputs.subList(1, inputs.size())) {
+      Plan other = operation.all ? numbered(input) : input;
+      Expr same = Expr.and(Plans.sameValues(result.refs(), result.width(), other.refs()));
+      result = new Plan.Join(operation.kind == SqlKind.INTERSECT ? Kind.SEMI : Kind.ANTI, result, other, same);
+    }
+    return Plans.select(result, IntStream.range(0, inputs.getFirst().width()));
+  }
+
+  private static Plan distinct(Plan input) {
+    return new Plan.Aggregate(input, input.refs(), List.of());
+  }
+
+  private static Plan numbered(Plan input) {
+    return Plans.numberRows(input, IntStream.range(0, input.width()).boxed().toList(), List.of());
+  }
+}
