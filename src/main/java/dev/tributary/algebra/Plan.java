@@ -6,8 +6,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A relational operator. Columns have positions and no names. The order of a {@link Sort} is kept by
- * the Filter, Project, Limit and Fetch above it, and by nothing else.
+ * A relational operator. Columns have positions and no names. The order of a {@link Sort} is kept
+ * by the Filter, Project, Limit and Fetch above it, and by nothing else.
  */
 public sealed interface Plan {
   List<Type> types();
@@ -86,8 +86,8 @@ public sealed interface Plan {
   record Sort(Plan input, List<SortKey> keys) implements Unary {}
 
   /**
-   * Skips {@code offset} rows and gives at most {@code fetch}. Once bound, both are BIGINT constants
-   * of at least 0, and a NULL {@code fetch} means all rows.
+   * Skips {@code offset} rows and gives at most {@code fetch}. Once bound, both are BIGINT
+   * constants of at least 0, and a NULL {@code fetch} means all rows.
    */
   record Limit(Plan input, Expr offset, Expr fetch) implements Unary {}
 

@@ -39,20 +39,29 @@ public final class Plans {
   public static Plan mapExpressions(Plan plan, UnaryOperator<Expr> f) {
     return switch (plan) {
       case Plan.Scan _, Plan.Fetch _, Plan.Sort _, Plan.Union _ -> plan;
-      case Plan.Values p -> new Plan.Values(p.types(), p.rows().stream().map(r -> map(r, f)).toList());
+      case Plan.Values p ->
+          new Plan.Values(p.types(), p.rows().stream().map(r -> map(r, f)).toList());
       case Plan.Filter p -> new Plan.Filter(p.input(), f.apply(p.condition()));
       case Plan.Project p -> new Plan.Project(p.input(), map(p.expressions(), f));
       case Plan.Aggregate p ->
-          new Plan.Aggregate(p.input(), map(p.keys(), f), p.calls().stream().map(c -> map(c, f)).toList());
+          new Plan.Aggregate(
+              p.input(), map(p.keys(), f), p.calls().stream().map(c -> map(c, f)).toList());
       case Plan.Limit p -> new Plan.Limit(p.input(), f.apply(p.offset()), f.apply(p.fetch()));
       case Plan.Window p ->
-          new Plan.Window(p.input(), p.partition(), p.order(), p.calls().stream().map(c -> map(c, f)).toList());
+          new Plan.Window(
+              p.input(), p.partition(), p.order(), p.calls().stream().map(c -> map(c, f)).toList());
       case Plan.GapFill p ->
           new Plan.GapFill(
-              p.input(), p.time(), f.apply(p.stride()), f.apply(p.first()), f.apply(p.last()), p.fills());
+              p.input(),
+              p.time(),
+              f.apply(p.stride()),
+              f.apply(p.first()),
+              f.apply(p.last()),
+              p.fills());
       case Plan.Join p -> new Plan.Join(p.kind(), p.left(), p.right(), f.apply(p.condition()));
       case Plan.AsofJoin p ->
-          new Plan.AsofJoin(p.outer(), p.left(), p.right(), f.apply(p.condition()), f.apply(p.match()));
+          new Plan.AsofJoin(
+              p.outer(), p.left(), p.right(), f.apply(p.condition()), f.apply(p.match()));
     };
   }
 
@@ -70,12 +79,21 @@ public final class Plans {
 
   public static AggregateCall map(AggregateCall call, UnaryOperator<Expr> f) {
     return new AggregateCall(
-        call.function(), map(call.arguments(), f), call.distinct(), optional(call.filter(), f), call.order(), call.type());
+        call.function(),
+        map(call.arguments(), f),
+        call.distinct(),
+        optional(call.filter(), f),
+        call.order(),
+        call.type());
   }
 
   private static WindowCall map(WindowCall call, UnaryOperator<Expr> f) {
     return new WindowCall(
-        map(call.call(), f), call.ignoreNulls(), call.rows(), map(call.start(), f), map(call.end(), f));
+        map(call.call(), f),
+        call.ignoreNulls(),
+        call.rows(),
+        map(call.start(), f),
+        map(call.end(), f));
   }
 
   private static WindowCall.Bound map(WindowCall.Bound bound, UnaryOperator<Expr> f) {
@@ -112,7 +130,8 @@ public final class Plans {
             return ref;
           });
     }
-    return IntStream.range(0, uses.length).noneMatch(i -> uses[i] > 1 && inner.get(i) instanceof Expr.Call);
+    return IntStream.range(0, uses.length)
+        .noneMatch(i -> uses[i] > 1 && inner.get(i) instanceof Expr.Call);
   }
 
   /** An expression over a projection's output, as one over its input. */
@@ -139,7 +158,8 @@ public final class Plans {
   /** The condition that each left expression is not distinct from the right input's column. */
   public static List<Expr> sameValues(List<Expr> left, int leftWidth, List<Expr> right) {
     return IntStream.range(0, left.size())
-        .<Expr>mapToObj(i -> Expr.predicate("not_distinct", left.get(i), right.get(i).shift(leftWidth)))
+        .<Expr>mapToObj(
+            i -> Expr.predicate("not_distinct", left.get(i), right.get(i).shift(leftWidth)))
         .toList();
   }
 
@@ -147,6 +167,7 @@ public final class Plans {
   public static Plan numberRows(Plan input, List<Integer> partition, List<SortKey> order) {
     WindowCall.Bound whole = new WindowCall.Bound(WindowCall.Edge.UNBOUNDED, null);
     AggregateCall number = AggregateCall.of("row_number", Type.BIGINT);
-    return new Plan.Window(input, partition, order, List.of(new WindowCall(number, false, true, whole, whole)));
+    return new Plan.Window(
+        input, partition, order, List.of(new WindowCall(number, false, true, whole, whole)));
   }
 }

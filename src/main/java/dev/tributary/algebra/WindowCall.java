@@ -13,8 +13,8 @@ public record WindowCall(
   /**
    * One end of a frame.
    *
-   * @param offset for PRECEDING and FOLLOWING, a constant: a BIGINT under ROWS; under RANGE a number
-   *     or an interval that {@code +} and {@code -} can apply to the one sort key
+   * @param offset for PRECEDING and FOLLOWING, a constant: a BIGINT under ROWS; under RANGE a
+   *     number or an interval that {@code +} and {@code -} can apply to the one sort key
    */
   public record Bound(Edge edge, @Nullable Expr offset) {}
 

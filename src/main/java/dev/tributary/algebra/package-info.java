@@ -1,5 +1,6 @@
 /**
- * Typed expressions and relational plans as immutable records: what the planner, the operators and the connectors say to each other.
+ * Typed expressions and relational plans as immutable records: what the planner, the operators and
+ * the connectors say to each other.
  */
 @NullMarked
 package dev.tributary.algebra;

@@ -5,7 +5,8 @@ import java.util.List;
 
 /**
  * Holds buffers until it is closed, so that a kernel allocates and never frees. What must outlive
- * the arena goes into a {@link Batch}, which takes its own references. Used by one thread at a time.
+ * the arena goes into a {@link Batch}, which takes its own references. Used by one thread at a
+ * time.
  */
 public final class Arena implements AutoCloseable {
   private final Scope scope;

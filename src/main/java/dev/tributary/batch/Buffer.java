@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * Arrow memory, read as an array of primitives. Typed accessors take an element's index; the others
  * take byte offsets.
  *
- * <p>Single accesses are bounds-checked only under assertions, so offsets that come from outside are
- * validated first. {@link #PADDING} bytes past the end may be read, which lets loops work in words.
+ * <p>Single accesses are bounds-checked only under assertions, so offsets that come from outside
+ * are validated first. {@link #PADDING} bytes past the end may be read, which lets loops work in
+ * words.
  */
 public final class Buffer {
   public static final int PADDING = 8;

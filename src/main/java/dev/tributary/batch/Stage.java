@@ -3,11 +3,12 @@ package dev.tributary.batch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step of a stream, as plain sequential code; {@link Scope#pipe} adds back-pressure and threads.
+ * One step of a stream, as plain sequential code; {@link Scope#pipe} adds back-pressure and
+ * threads.
  *
  * <p>{@link #next} is called until it gives null. Then comes one {@link #add}, or {@link #finish}
- * at the end of the input, and {@code next} again. Calls never overlap. The {@code scratch} arena is
- * closed after each call. An exception fails the stream.
+ * at the end of the input, and {@code next} again. Calls never overlap. The {@code scratch} arena
+ * is closed after each call. An exception fails the stream.
  */
 public interface Stage<I, O> {
   /** Takes the next input, and owns it from here on. */
@@ -25,8 +26,8 @@ public interface Stage<I, O> {
   }
 
   /**
-   * Whether this input is too much work for an event loop. A stage that has seen a few thousand rows
-   * in batches moves to the workers in any case, and stays there.
+   * Whether this input is too much work for an event loop. A stage that has seen a few thousand
+   * rows in batches moves to the workers in any case, and stays there.
    */
   default boolean isHeavy(I input) {
     return false;

@@ -12,7 +12,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Drives a {@link Stage}: on the thread that signals while the work is light, then on the workers. */
+/**
+ * Drives a {@link Stage}: on the thread that signals while the work is light, then on the workers.
+ */
 final class StageMulti<I, O> extends AbstractMulti<O> {
   private static final int LIGHT_ROWS = 2048;
 

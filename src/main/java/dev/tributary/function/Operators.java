@@ -40,12 +40,20 @@ final class Operators {
         scalar("nvl2", "value, T, T -> T", "The second argument if the first is not NULL, otherwise the third.", row -> row.nullable(row.nullable(0) == null ? 2 : 1))
             .seesNulls()
             .refined(call -> Calls.of("case", call.type(), Expr.predicate("is_not_null", call.argument(0)), call.argument(1), call.argument(2))),
+        scalar("single_row", "bigint, T -> T", "The second argument, or an error if the first is above 1. A scalar subquery's rows are checked with it.", Operators::singleRow).seesNulls(),
         scalar("greatest", "T... -> T", "The greatest argument, ignoring NULLs.", row -> extreme(row, 1)).seesNulls(),
         scalar("least", "T... -> T", "The least argument, ignoring NULLs.", row -> extreme(row, -1)).seesNulls(),
         conversion("cast", "`CAST(x AS type)` or `x::type`. A cast to an integer truncates, and one to a decimal rounds.",
             row -> Casts.cast(row.value(0), row.type(0), row.resultType())),
         conversion("try_cast", "`TRY_CAST(x AS type)`: NULL where the cast would fail.",
             row -> Casts.tryCast(row.value(0), row.type(0), row.resultType())));
+  }
+
+  private static @Nullable Object singleRow(Row row) {
+    if (row.nullable(0) instanceof Long rows && rows > 1) {
+      throw Errors.invalidValue("A subquery that stands for one value gave more than one row");
+    }
+    return row.nullable(1);
   }
 
   private static Definition nullTest(String name, String summary, boolean whenNull) {

@@ -17,7 +17,8 @@ import java.util.Set;
  * the source as a plain condition or not at all.
  */
 final class Binding {
-  private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=", "like", "ilike");
+  private static final Set<String> COMPARISONS =
+      Set.of("=", "<>", "<", "<=", ">", ">=", "like", "ilike");
 
   private final Map<String, Expr.Constant> values;
 
@@ -26,16 +27,23 @@ final class Binding {
   }
 
   Plan bind(Plan unbound) {
-    Plan plan = Plans.mapExpressions(Plans.mapInputs(unbound, this::bind), e -> e.rewrite(this::fold));
+    Plan plan =
+        Plans.mapExpressions(Plans.mapInputs(unbound, this::bind), e -> e.rewrite(this::fold));
     return switch (plan) {
-      case Plan.Filter(Plan input, Expr.Constant condition) -> condition.equals(Expr.TRUE) ? input : empty(plan);
-      case Plan.Filter filter when filter.condition().conjuncts().stream().anyMatch(Binding::isNull) -> empty(plan);
+      case Plan.Filter(Plan input, Expr.Constant condition) ->
+          condition.equals(Expr.TRUE) ? input : empty(plan);
+      case Plan.Filter filter
+          when filter.condition().conjuncts().stream().anyMatch(Binding::isNull) ->
+          empty(plan);
       case Plan.Limit limit -> limit(limit);
       case Plan.Join join when join.kind() == Plan.Join.Kind.INNER && isUnit(join.right()) ->
           Plans.filter(join.left(), join.condition().conjuncts());
-      case Plan.Join join when join.kind() == Plan.Join.Kind.INNER && join.inputs().stream().anyMatch(Binding::isEmpty) ->
+      case Plan.Join join
+          when join.kind() == Plan.Join.Kind.INNER
+              && join.inputs().stream().anyMatch(Binding::isEmpty) ->
           empty(plan);
-      case Plan.Project _, Plan.Filter _, Plan.Sort _ when isEmpty(plan.inputs().getFirst()) -> empty(plan);
+      case Plan.Project _, Plan.Filter _, Plan.Sort _ when isEmpty(plan.inputs().getFirst()) ->
+          empty(plan);
       default -> plan;
     };
   }
@@ -45,7 +53,8 @@ final class Binding {
     Long fetch = (Long) Evaluator.constant(limit.fetch());
     long skipped = offset == null ? 0 : offset;
     if (skipped < 0 || (fetch != null && fetch < 0)) {
-      throw new QueryException(QueryException.Code.INVALID_VALUE, "LIMIT and OFFSET cannot be negative");
+      throw new QueryException(
+          QueryException.Code.INVALID_VALUE, "LIMIT and OFFSET cannot be negative");
     }
     if (fetch == null && skipped == 0) {
       return limit.input();
@@ -89,7 +98,8 @@ final class Binding {
       case "case" -> choice(call);
       case "coalesce" -> coalesce(call);
       default ->
-          COMPARISONS.contains(call.function()) && call.arguments().stream().anyMatch(Binding::isNull)
+          COMPARISONS.contains(call.function())
+                  && call.arguments().stream().anyMatch(Binding::isNull)
               ? new Expr.Constant(null, Type.BOOLEAN)
               : call;
     };
@@ -99,7 +109,8 @@ final class Binding {
     if (call.arguments().contains(decisive)) {
       return decisive;
     }
-    return withArguments(call, call.arguments().stream().filter(term -> !term.equals(idle)).toList());
+    return withArguments(
+        call, call.arguments().stream().filter(term -> !term.equals(idle)).toList());
   }
 
   private static Expr choice(Expr.Call call) {
@@ -116,11 +127,15 @@ final class Binding {
 
   private static Expr coalesce(Expr.Call call) {
     List<Expr> candidates = call.arguments().stream().filter(value -> !isNull(value)).toList();
-    return candidates.getFirst() instanceof Expr.Constant first ? first : withArguments(call, candidates);
+    return candidates.getFirst() instanceof Expr.Constant first
+        ? first
+        : withArguments(call, candidates);
   }
 
   private static Expr withArguments(Expr.Call call, List<Expr> arguments) {
-    return arguments.size() == 1 ? arguments.getFirst() : new Expr.Call(call.function(), arguments, call.type());
+    return arguments.size() == 1
+        ? arguments.getFirst()
+        : new Expr.Call(call.function(), arguments, call.type());
   }
 
   private static boolean isNull(Expr expression) {

@@ -3,7 +3,9 @@ package dev.tributary.plan;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 
-/** Rough row counts, from the tables' own and fixed guesses for the rest. They affect only speed. */
+/**
+ * Rough row counts, from the tables' own and fixed guesses for the rest. They affect only speed.
+ */
 final class Estimates {
   private static final double ROWS_PER_GROUP = 10;
 
@@ -15,11 +17,14 @@ final class Estimates {
           case Plan.Scan scan -> (double) scan.table().estimatedRows();
           case Plan.Values values -> values.rows().size();
           case Plan.Filter filter -> rows(filter.input()) * selectivity(filter.condition());
-          case Plan.Aggregate aggregate -> aggregate.keys().isEmpty() ? 1 : rows(aggregate.input()) / ROWS_PER_GROUP;
+          case Plan.Aggregate aggregate ->
+              aggregate.keys().isEmpty() ? 1 : rows(aggregate.input()) / ROWS_PER_GROUP;
           case Plan.Limit limit ->
               Math.min(
                   rows(limit.input()),
-                  limit.fetch() instanceof Expr.Constant(Long fetch, var _) ? (double) fetch : 1000);
+                  limit.fetch() instanceof Expr.Constant(Long fetch, var _)
+                      ? (double) fetch
+                      : 1000);
           case Plan.Unary unary -> rows(unary.input());
           case Plan.Union union -> union.inputs().stream().mapToDouble(Estimates::rows).sum();
           case Plan.AsofJoin join -> rows(join.left());
@@ -38,7 +43,8 @@ final class Estimates {
       return condition instanceof Expr.Ref ? 0.5 : 1;
     }
     return switch (call.function()) {
-      case "and" -> call.arguments().stream().mapToDouble(Estimates::selectivity).reduce(1, (a, b) -> a * b);
+      case "and" ->
+          call.arguments().stream().mapToDouble(Estimates::selectivity).reduce(1, (a, b) -> a * b);
       case "or" -> Math.min(1, call.arguments().stream().mapToDouble(Estimates::selectivity).sum());
       case "=", "not_distinct", "is_null", "like", "ilike" -> 0.1;
       case "in" -> Math.min(0.5, 0.1 * (call.arguments().size() - 1));

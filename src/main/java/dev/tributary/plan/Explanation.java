@@ -46,7 +46,8 @@ public final class Explanation implements Observer {
 
     String describe(boolean fetch) {
       double millis = ((end == 0 ? System.nanoTime() : end) - start) / 1e6;
-      return String.format(Locale.ROOT, " [rows=%s%s time=%.1f ms]", rows, fetch ? " bytes=" + bytes : "", millis);
+      return String.format(
+          Locale.ROOT, " [rows=%s%s time=%.1f ms]", rows, fetch ? " bytes=" + bytes : "", millis);
     }
   }
 
@@ -76,12 +77,23 @@ public final class Explanation implements Observer {
     String figures = measure == null ? "" : measure.describe(plan instanceof Plan.Fetch);
     if (plan instanceof Plan.Fetch(Plan pushed)) {
       List<SourceTable> tables = SourceTable.in(pushed);
-      String sources = tables.stream().map(SourceTable::source).distinct().collect(Collectors.joining(", "));
+      String sources =
+          tables.stream().map(SourceTable::source).distinct().collect(Collectors.joining(", "));
       String sent = ((SourceQuery) tables.getFirst().connector().offer(pushed)).text();
-      text.append(indent).append("Fetch from ").append(sources).append(figures).append(": ").append(sent).append('\n');
+      text.append(indent)
+          .append("Fetch from ")
+          .append(sources)
+          .append(figures)
+          .append(": ")
+          .append(sent)
+          .append('\n');
       return;
     }
-    text.append(indent).append(PlanText.of(plan)).append(figures).append(whyLocal(plan)).append('\n');
+    text.append(indent)
+        .append(PlanText.of(plan))
+        .append(figures)
+        .append(whyLocal(plan))
+        .append('\n');
     plan.inputs().forEach(input -> write(input, indent + "  ", text));
   }
 
@@ -95,6 +107,8 @@ public final class Explanation implements Observer {
     if (source == null) {
       return " -- local: its inputs are in different sources";
     }
-    return source.offer(whole) instanceof Connector.Refusal(String reason) ? " -- local: " + reason : "";
+    return source.offer(whole) instanceof Connector.Refusal(String reason)
+        ? " -- local: " + reason
+        : "";
   }
 }

@@ -23,7 +23,8 @@ final class JoinOrder {
   private static final Set<String> COPIED = Set.of("=", "<", "<=", ">", ">=", "in");
 
   /** Some inputs, joined. {@code columns} are the plan's, in its order. */
-  private record Part(Plan plan, List<Integer> columns, BitSet has, double rows, @Nullable Connector source) {
+  private record Part(
+      Plan plan, List<Integer> columns, BitSet has, double rows, @Nullable Connector source) {
     Part(Plan plan, List<Integer> columns, double rows) {
       this(plan, columns, new BitSet(), rows, Placement.sourceOf(plan));
       columns.forEach(has::set);
@@ -74,7 +75,8 @@ final class JoinOrder {
       case Plan.Join join -> join.kind() == Kind.INNER;
       case Plan.Filter filter -> isInnerJoin(filter.input());
       case Plan.Project project ->
-          project.expressions().stream().allMatch(Expr.Ref.class::isInstance) && isInnerJoin(project.input());
+          project.expressions().stream().allMatch(Expr.Ref.class::isInstance)
+              && isInnerJoin(project.input());
       default -> false;
     };
   }
@@ -82,7 +84,8 @@ final class JoinOrder {
   private static Plan swap(Plan.Join join) {
     int left = join.left().width();
     int right = join.right().width();
-    Kind kind = join.kind() == Kind.FULL ? Kind.FULL : join.kind() == Kind.LEFT ? Kind.RIGHT : Kind.LEFT;
+    Kind kind =
+        join.kind() == Kind.FULL ? Kind.FULL : join.kind() == Kind.LEFT ? Kind.RIGHT : Kind.LEFT;
     Expr condition = join.condition().renumber(i -> i < left ? i + right : i - left);
     return Plans.select(
         new Plan.Join(kind, join.right(), join.left(), condition),
@@ -98,10 +101,16 @@ final class JoinOrder {
       List<Candidate> candidates = new ArrayList<>();
       for (int i = 0; i < parts.size(); i++) {
         for (Part other : parts.subList(0, i)) {
-          candidates.add(other.rows() < parts.get(i).rows() ? candidate(parts.get(i), other) : candidate(other, parts.get(i)));
+          candidates.add(
+              other.rows() < parts.get(i).rows()
+                  ? candidate(parts.get(i), other)
+                  : candidate(other, parts.get(i)));
         }
       }
-      join(candidates.stream().min(Comparator.comparingInt(Candidate::rank).thenComparingDouble(Candidate::rows)).orElseThrow());
+      join(
+          candidates.stream()
+              .min(Comparator.comparingInt(Candidate::rank).thenComparingDouble(Candidate::rows))
+              .orElseThrow());
     }
     Part all = parts.getFirst();
     return Plans.project(all.plan(), outputs.stream().map(all::local).toList());
@@ -113,7 +122,8 @@ final class JoinOrder {
       return withCondition(flatten(filter.input()), filter.condition());
     }
     if (plan instanceof Plan.Join join && isInnerJoin(plan)) {
-      return withCondition(Plans.concat(flatten(join.left()), flatten(join.right())), join.condition());
+      return withCondition(
+          Plans.concat(flatten(join.left()), flatten(join.right())), join.condition());
     }
     if (plan instanceof Plan.Project project && isInnerJoin(plan)) {
       List<Expr> below = flatten(project.input());
@@ -156,7 +166,8 @@ final class JoinOrder {
       if (read.cardinality() == 1
           && condition instanceof Expr.Call call
           && COPIED.contains(call.function())
-          && call.arguments().stream().allMatch(a -> a instanceof Expr.Ref || a.columns().isEmpty())) {
+          && call.arguments().stream()
+              .allMatch(a -> a instanceof Expr.Ref || a.columns().isEmpty())) {
         classes.stream()
             .filter(read::intersects)
             .flatMapToInt(BitSet::stream)
@@ -198,11 +209,13 @@ final class JoinOrder {
         keys *= equal.stream().mapToDouble(inputRows::get).min().orElseThrow();
       }
     }
-    double rows = left.rows() * right.rows() / Math.min(keys, Math.max(largest(left), largest(right)));
+    double rows =
+        left.rows() * right.rows() / Math.min(keys, Math.max(largest(left), largest(right)));
     for (Expr condition : covered(both)) {
       if (!condition.columns().isEmpty()) {
         boolean key = on.isEmpty() && (condition.isCall("=") || condition.isCall("not_distinct"));
-        rows *= key ? 1 / Math.min(largest(left), largest(right)) : Estimates.selectivity(condition);
+        rows *=
+            key ? 1 / Math.min(largest(left), largest(right)) : Estimates.selectivity(condition);
         on.add(condition);
       }
     }

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * count > 2.5} compares with 2.5. A string serves for any type that it spells.
  */
 final class Parameters {
-  private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d{1,100}(\\.\\d{0,100})?|\\.\\d{1,100})([eE][+-]?\\d{1,3})?");
+  private static final Pattern NUMBER =
+      Pattern.compile("[+-]?(\\d{1,100}(\\.\\d{0,100})?|\\.\\d{1,100})([eE][+-]?\\d{1,3})?");
   private static final int NARROW_DECIMAL = 18;
 
   private Parameters() {}
@@ -30,7 +31,8 @@ final class Parameters {
     boolean anything = type.equals(Type.NULL);
     return switch (value) {
       case null -> new Expr.Constant(null, usual(type));
-      case Boolean truth when anything || type.equals(Type.BOOLEAN) -> truth ? Expr.TRUE : Expr.FALSE;
+      case Boolean truth when anything || type.equals(Type.BOOLEAN) ->
+          truth ? Expr.TRUE : Expr.FALSE;
       case BigDecimal number when anything || type.isNumber() -> number(number, type);
       case String text -> text(name, anything ? Type.VARCHAR : type, text);
       default -> throw mismatch(name, type);
@@ -43,7 +45,10 @@ final class Parameters {
         switch (constant.value()) {
           case null -> true;
           case Long count -> count >= 0;
-          case BigDecimal count -> count.signum() >= 0 && count.stripTrailingZeros().scale() <= 0 && count.toBigInteger().bitLength() < Long.SIZE;
+          case BigDecimal count ->
+              count.signum() >= 0
+                  && count.stripTrailingZeros().scale() <= 0
+                  && count.toBigInteger().bitLength() < Long.SIZE;
           default -> false;
         };
     if (!fits) {
@@ -93,7 +98,8 @@ final class Parameters {
           case BIGINT, HUGEINT, DECIMAL, REAL, DOUBLE -> "a number";
           case VARCHAR, BINARY -> "a string";
           case DATE -> "a date such as \"2024-02-29\"";
-          case TIMESTAMP, TIMESTAMPTZ -> "a time between 1678 and 2261, such as \"2024-02-29T13:45:00Z\"";
+          case TIMESTAMP, TIMESTAMPTZ ->
+              "a time between 1678 and 2261, such as \"2024-02-29T13:45:00Z\"";
           case INTERVAL, MONTHS -> "an interval such as \"90 minutes\"";
           case LIST, MAP, STRUCT -> "null, since a " + type + " cannot be a parameter";
         };

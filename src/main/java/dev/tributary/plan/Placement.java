@@ -34,7 +34,8 @@ final class Placement {
 
   private boolean takes(Plan plan) {
     Connector source = pushdown ? sourceOf(plan) : null;
-    return plan instanceof Plan.Scan || (source != null && source.offer(plan) instanceof SourceQuery);
+    return plan instanceof Plan.Scan
+        || (source != null && source.offer(plan) instanceof SourceQuery);
   }
 
   private Plan place(Plan plan) {
@@ -56,7 +57,8 @@ final class Placement {
     List<Expr> sent = new ArrayList<>();
     List<Expr> kept = new ArrayList<>();
     for (Expr condition : conditions) {
-      (takes(Plans.filter(fetched, Plans.concat(sent, List.of(condition)))) ? sent : kept).add(condition);
+      (takes(Plans.filter(fetched, Plans.concat(sent, List.of(condition)))) ? sent : kept)
+          .add(condition);
     }
     return Plans.filter(new Plan.Fetch(Plans.filter(fetched, sent)), kept);
   }
@@ -66,16 +68,24 @@ final class Placement {
     List<SortKey> keys = limit.input() instanceof Plan.Sort sort ? sort.keys() : List.of();
     Plan rows = limit.input() instanceof Plan.Sort sort ? sort.input() : limit.input();
     if (rows instanceof Plan.Project project
-        && keys.stream().allMatch(key -> project.expressions().get(key.column()) instanceof Expr.Ref)) {
+        && keys.stream()
+            .allMatch(key -> project.expressions().get(key.column()) instanceof Expr.Ref)) {
       List<SortKey> below =
-          keys.stream().map(key -> key.withColumn(((Expr.Ref) project.expressions().get(key.column())).index())).toList();
-      return new Plan.Project(place(top(project.input(), below, limit.offset(), limit.fetch())), project.expressions());
+          keys.stream()
+              .map(
+                  key ->
+                      key.withColumn(((Expr.Ref) project.expressions().get(key.column())).index()))
+              .toList();
+      return new Plan.Project(
+          place(top(project.input(), below, limit.offset(), limit.fetch())), project.expressions());
     }
     if (rows instanceof Plan.Union union
         && limit.offset() instanceof Expr.Constant(Long offset, var _)
         && limit.fetch() instanceof Expr.Constant(Long fetch, var _)
         && offset + fetch > 0) {
-      Plan branches = Plans.mapInputs(union, input -> place(top(input, keys, Expr.of(0), Expr.of(offset + fetch))));
+      Plan branches =
+          Plans.mapInputs(
+              union, input -> place(top(input, keys, Expr.of(0), Expr.of(offset + fetch))));
       return top(branches, keys, limit.offset(), limit.fetch());
     }
     return Plans.mapInputs(limit, this::place);

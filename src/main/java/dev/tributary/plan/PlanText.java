@@ -30,14 +30,17 @@ final class PlanText {
     PlanText text = new PlanText(plan);
     List<String> own =
         switch (plan) {
-          case Plan.Scan scan -> scan.columns().stream().map(c -> scan.table().fields().get(c).name()).toList();
-          case Plan.Project project -> project.expressions().stream().map(text::expression).toList();
+          case Plan.Scan scan ->
+              scan.columns().stream().map(c -> scan.table().fields().get(c).name()).toList();
+          case Plan.Project project ->
+              project.expressions().stream().map(text::expression).toList();
           case Plan.Aggregate aggregate ->
               Plans.concat(
                   aggregate.keys().stream().map(text::expression).toList(),
                   aggregate.calls().stream().map(text::call).toList());
           case Plan.Window window ->
-              Plans.concat(text.columns, window.calls().stream().map(c -> text.call(c.call())).toList());
+              Plans.concat(
+                  text.columns, window.calls().stream().map(c -> text.call(c.call())).toList());
           case Plan.Join join when join.kind() == Plan.Join.Kind.MARK ->
               Plans.concat(text.columns.subList(0, plan.width() - 1), List.of("matched"));
           default -> text.columns;
@@ -55,26 +58,37 @@ final class PlanText {
       case Plan.Filter filter -> "Filter: " + expression(filter.condition());
       case Plan.Project project -> "Project: " + list(project.expressions(), this::expression);
       case Plan.Aggregate aggregate ->
-          "Aggregate: " + list(aggregate.calls(), this::call) + clause(" by ", aggregate.keys(), this::expression);
+          "Aggregate: "
+              + list(aggregate.calls(), this::call)
+              + clause(" by ", aggregate.keys(), this::expression);
       case Plan.Sort sort -> "Sort: " + list(sort.keys(), this::key);
-      case Plan.Limit limit -> "Limit: " + expression(limit.fetch()) + " offset " + expression(limit.offset());
+      case Plan.Limit limit ->
+          "Limit: " + expression(limit.fetch()) + " offset " + expression(limit.offset());
       case Plan.Window window ->
           "Window: "
               + list(window.calls(), call -> call(call.call()))
               + clause(" partition by ", window.partition(), columns::get)
               + clause(" order by ", window.order(), this::key);
       case Plan.GapFill fill ->
-          "Fill gaps: every " + expression(fill.stride()) + " from " + expression(fill.first()) + " to " + expression(fill.last());
+          "Fill gaps: every "
+              + expression(fill.stride())
+              + " from "
+              + expression(fill.first())
+              + " to "
+              + expression(fill.last());
       case Plan.Union _ -> "Union all";
       case Plan.Join join -> "Join " + join.kind() + ": " + expression(join.condition());
-      case Plan.AsofJoin join -> "Join ASOF: " + expression(join.condition()) + " nearest " + expression(join.match());
+      case Plan.AsofJoin join ->
+          "Join ASOF: " + expression(join.condition()) + " nearest " + expression(join.match());
     };
   }
 
   private String key(SortKey key) {
     return columns.get(key.column())
         + (key.descending() ? " desc" : "")
-        + (key.nullsFirst() == key.descending() ? "" : key.nullsFirst() ? " nulls first" : " nulls last");
+        + (key.nullsFirst() == key.descending()
+            ? ""
+            : key.nullsFirst() ? " nulls first" : " nulls last");
   }
 
   private String call(AggregateCall call) {
@@ -91,9 +105,12 @@ final class PlanText {
       case Expr.Ref ref -> columns.get(ref.index());
       case Expr.Parameter parameter -> "{" + parameter.name() + "}";
       case Expr.Constant constant -> constant(constant);
-      case Expr.Call call when call.isCall("cast") -> expression(call.argument(0)) + "::" + call.type();
+      case Expr.Call call when call.isCall("cast") ->
+          expression(call.argument(0)) + "::" + call.type();
       case Expr.Call call when call.function().matches("\\W+|and|or|i?like") ->
-          call.arguments().stream().map(this::expression).collect(Collectors.joining(" " + call.function() + " ", "(", ")"));
+          call.arguments().stream()
+              .map(this::expression)
+              .collect(Collectors.joining(" " + call.function() + " ", "(", ")"));
       case Expr.Call call -> call.function() + "(" + list(call.arguments(), this::expression) + ")";
     };
   }
@@ -114,6 +131,8 @@ final class PlanText {
 
   private static <T> String list(List<T> items, Function<T, String> text) {
     String shown = items.stream().limit(MAX_ITEMS).map(text).collect(Collectors.joining(", "));
-    return items.size() > MAX_ITEMS ? shown + ", and " + (items.size() - MAX_ITEMS) + " more" : shown;
+    return items.size() > MAX_ITEMS
+        ? shown + ", and " + (items.size() - MAX_ITEMS) + " more"
+        : shown;
   }
 }

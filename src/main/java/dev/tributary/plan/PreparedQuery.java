@@ -123,8 +123,11 @@ public final class PreparedQuery {
   }
 
   private BoundQuery bind(Variant variant, Map<String, Expr.Constant> constants) {
-    constants.put(Statement.NOW.name(), new Expr.Constant(Timestamps.toNanos(Instant.now()), Statement.NOW.type()));
-    return new BoundQuery(variant.fields(), placement.apply(new Binding(constants).bind(variant.plan())));
+    constants.put(
+        Statement.NOW.name(),
+        new Expr.Constant(Timestamps.toNanos(Instant.now()), Statement.NOW.type()));
+    return new BoundQuery(
+        variant.fields(), placement.apply(new Binding(constants).bind(variant.plan())));
   }
 
   private Variant specialise(Map<String, Type> types) {

@@ -25,14 +25,18 @@ final class Pruning {
     return switch (plan) {
       case Plan.Scan scan -> new Plan.Scan(scan.table(), pick(scan.columns(), wanted));
       case Plan.Values values ->
-          new Plan.Values(pick(values.types(), wanted), values.rows().stream().map(row -> pick(row, wanted)).toList());
+          new Plan.Values(
+              pick(values.types(), wanted),
+              values.rows().stream().map(row -> pick(row, wanted)).toList());
       case Plan.Project project -> project(project.input(), pick(project.expressions(), wanted));
       case Plan.Fetch fetch -> new Plan.Fetch(prune(fetch.input(), wanted));
       case Plan.Limit limit -> limit(limit, prune(limit.input(), wanted));
-      case Plan.Union union -> union(union.inputs().stream().map(input -> prune(input, wanted)).toList());
+      case Plan.Union union ->
+          union(union.inputs().stream().map(input -> prune(input, wanted)).toList());
       case Plan.Aggregate aggregate -> aggregate(aggregate, wanted);
       case Plan.Window window -> window(window, wanted);
-      case Plan.GapFill fill -> Plans.select(Plans.mapInputs(fill, Pruning::apply), wanted.stream());
+      case Plan.GapFill fill ->
+          Plans.select(Plans.mapInputs(fill, Pruning::apply), wanted.stream());
       case Plan.Filter _, Plan.Sort _, Plan.Join _, Plan.AsofJoin _ -> passThrough(plan, wanted);
     };
   }
@@ -41,8 +45,11 @@ final class Pruning {
     BitSet read = new BitSet();
     expressions.forEach(expression -> read.or(expression.columns()));
     IntUnaryOperator position = positions(read);
-    Plan result = Plans.project(prune(input, read), expressions.stream().map(e -> e.renumber(position)).toList());
-    return result instanceof Plan.Project(Plan.Values values, var row) && values.rows().equals(List.of(List.of()))
+    Plan result =
+        Plans.project(
+            prune(input, read), expressions.stream().map(e -> e.renumber(position)).toList());
+    return result instanceof Plan.Project(Plan.Values values, var row)
+            && values.rows().equals(List.of(List.of()))
         ? new Plan.Values(result.types(), List.of(row))
         : result;
   }
@@ -59,12 +66,14 @@ final class Pruning {
       return new Plan.Union(inputs);
     }
     return new Plan.Values(
-        inputs.getFirst().types(), inputs.stream().flatMap(input -> ((Plan.Values) input).rows().stream()).toList());
+        inputs.getFirst().types(),
+        inputs.stream().flatMap(input -> ((Plan.Values) input).rows().stream()).toList());
   }
 
   private static Plan aggregate(Plan.Aggregate aggregate, BitSet wanted) {
     int keys = aggregate.keys().size();
-    List<AggregateCall> calls = pick(aggregate.calls(), wanted.get(keys, Math.max(keys, wanted.length())));
+    List<AggregateCall> calls =
+        pick(aggregate.calls(), wanted.get(keys, Math.max(keys, wanted.length())));
     if (keys == 0 && calls.isEmpty()) {
       return new Plan.Values(List.of(), List.of(List.of()));
     }
@@ -76,19 +85,24 @@ final class Pruning {
 
   private static Plan window(Plan.Window window, BitSet wanted) {
     int width = window.input().width();
-    List<WindowCall> calls = pick(window.calls(), wanted.get(width, Math.max(width, wanted.length())));
+    List<WindowCall> calls =
+        pick(window.calls(), wanted.get(width, Math.max(width, wanted.length())));
     if (calls.isEmpty()) {
       return prune(window.input(), wanted);
     }
     BitSet read = wanted.get(0, width);
-    Plan narrowed = narrow(new Plan.Window(window.input(), window.partition(), window.order(), calls), read);
+    Plan narrowed =
+        narrow(new Plan.Window(window.input(), window.partition(), window.order(), calls), read);
     read.or(wanted);
     return select(narrowed, read, wanted);
   }
 
   /** For an operator whose columns are its inputs', or some of them and a mark. */
   private static Plan passThrough(Plan plan, BitSet wanted) {
-    int passed = plan instanceof Plan.Join join && join.kind() == Plan.Join.Kind.MARK ? plan.width() - 1 : plan.width();
+    int passed =
+        plan instanceof Plan.Join join && join.kind() == Plan.Join.Kind.MARK
+            ? plan.width() - 1
+            : plan.width();
     BitSet read = wanted.get(0, passed);
     Plan narrowed = narrow(plan, read);
     BitSet present = read.get(0, passed);
@@ -96,7 +110,9 @@ final class Pruning {
     return select(narrowed, present, wanted);
   }
 
-  /** Cuts an operator's inputs down to {@code read}, after adding the columns that it reads itself. */
+  /**
+   * Cuts an operator's inputs down to {@code read}, after adding the columns that it reads itself.
+   */
   private static Plan narrow(Plan plan, BitSet read) {
     Plans.expressions(plan).forEach(expression -> read.or(expression.columns()));
     mapKeys(
@@ -113,7 +129,8 @@ final class Pruning {
       first += width;
     }
     IntUnaryOperator position = positions(read);
-    return mapKeys(Plans.mapExpressions(Plans.withInputs(plan, inputs), e -> e.renumber(position)), position);
+    return mapKeys(
+        Plans.mapExpressions(Plans.withInputs(plan, inputs), e -> e.renumber(position)), position);
   }
 
   /** Changes the columns that an operator names by number. */
@@ -122,13 +139,24 @@ final class Pruning {
       case Plan.Sort sort -> new Plan.Sort(sort.input(), mapKeys(sort.keys(), f));
       case Plan.Window window ->
           new Plan.Window(
-              window.input(), window.partition().stream().map(f::applyAsInt).toList(), mapKeys(window.order(), f), window.calls());
+              window.input(),
+              window.partition().stream().map(f::applyAsInt).toList(),
+              mapKeys(window.order(), f),
+              window.calls());
       case Plan.Aggregate aggregate ->
           new Plan.Aggregate(
               aggregate.input(),
               aggregate.keys(),
               aggregate.calls().stream()
-                  .map(c -> new AggregateCall(c.function(), c.arguments(), c.distinct(), c.filter(), mapKeys(c.order(), f), c.type()))
+                  .map(
+                      c ->
+                          new AggregateCall(
+                              c.function(),
+                              c.arguments(),
+                              c.distinct(),
+                              c.filter(),
+                              mapKeys(c.order(), f),
+                              c.type()))
                   .toList());
       default -> plan;
     };

@@ -39,13 +39,22 @@ final class Rules {
                           filter ->
                               filter
                                   .operand(Filter.class)
-                                  .oneInput(in -> in.operand(Aggregate.class).predicate(Rules::isPlain).anyInputs()))),
+                                  .oneInput(
+                                      in ->
+                                          in.operand(Aggregate.class)
+                                              .predicate(Rules::isPlain)
+                                              .anyInputs()))),
                   rule(
-                      FilterJoinRule.FilterIntoJoinRule.FilterIntoJoinRuleConfig.DEFAULT.withOperandSupplier(
-                          filter -> filter.operand(Filter.class).oneInput(in -> in.operand(LogicalJoin.class).anyInputs()))),
+                      FilterJoinRule.FilterIntoJoinRule.FilterIntoJoinRuleConfig.DEFAULT
+                          .withOperandSupplier(
+                              filter ->
+                                  filter
+                                      .operand(Filter.class)
+                                      .oneInput(in -> in.operand(LogicalJoin.class).anyInputs()))),
                   rule(
-                      FilterJoinRule.JoinConditionPushRule.JoinConditionPushRuleConfig.DEFAULT.withOperandSupplier(
-                          join -> join.operand(LogicalJoin.class).anyInputs()))))
+                      FilterJoinRule.JoinConditionPushRule.JoinConditionPushRuleConfig.DEFAULT
+                          .withOperandSupplier(
+                              join -> join.operand(LogicalJoin.class).anyInputs()))))
           .build();
 
   private Rules() {}
@@ -70,7 +79,10 @@ final class Rules {
             && project.getProjects().stream().anyMatch(Statement::fillsGaps));
   }
 
-  /** Turns {@code (a AND b) OR (a AND c)} into {@code a AND (b OR c)}, which frees {@code a} to move. */
+  /**
+   * Turns {@code (a AND b) OR (a AND c)} into {@code a AND (b OR c)}, which frees {@code a} to
+   * move.
+   */
   private static final class Factoring extends RelHomogeneousShuttle {
     @Override
     public RelNode visit(RelNode node) {

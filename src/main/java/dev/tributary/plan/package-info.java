@@ -1,5 +1,6 @@
 /**
- * Optimises a query once with Calcite, then binds each request's values and decides what each source runs.
+ * Optimises a query once with Calcite, then binds each request's values and decides what each
+ * source runs.
  */
 @NullMarked
 package dev.tributary.plan;

@@ -47,9 +47,11 @@ final class Aggregation {
     for (int key : aggregate.getGroupSet()) {
       if (expressions.get(key) instanceof RexCall call && Statement.fillsGaps(call)) {
         if (gaps != null || aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
-          throw SqlException.at(SqlParserPos.ZERO, "date_bin_gapfill stands once, in a plain GROUP BY");
+          throw SqlException.at(
+              SqlParserPos.ZERO, "date_bin_gapfill stands once, in a plain GROUP BY");
         }
-        Expr.Call bin = (Expr.Call) ((ScalarOperator) call.getOperator()).resolve(row.scalars(call.operands));
+        Expr.Call bin =
+            (Expr.Call) ((ScalarOperator) call.getOperator()).resolve(row.scalars(call.operands));
         row.define(call, bin);
         gaps = new GapFilling(row.plan(), bin, aggregate.getGroupSet().indexOf(key));
       }
@@ -59,7 +61,8 @@ final class Aggregation {
 
   Plan plan() {
     if (aggregate.getGroupSets().size() > MAX_GROUPING_SETS) {
-      throw SqlException.at(SqlParserPos.ZERO, "There are more than " + MAX_GROUPING_SETS + " grouping sets");
+      throw SqlException.at(
+          SqlParserPos.ZERO, "There are more than " + MAX_GROUPING_SETS + " grouping sets");
     }
     List<Plan> parts = aggregate.getGroupSets().stream().map(this::groupBy).toList();
     Plan all = parts.size() == 1 ? parts.getFirst() : new Plan.Union(parts);
@@ -69,7 +72,8 @@ final class Aggregation {
       CallShape.Aggregator operator = (CallShape.Aggregator) call.getAggregation();
       Fill fill = operator.shape.fill();
       if (fill != Fill.NULL && gaps == null) {
-        throw SqlException.at(operator.position, "locf and interpolate need GROUP BY date_bin_gapfill");
+        throw SqlException.at(
+            operator.position, "locf and interpolate need GROUP BY date_bin_gapfill");
       }
       if (fill == Fill.LINEAR && !Types.of(call.getType()).isNumber()) {
         throw SqlException.at(operator.position, "interpolate takes numbers");
@@ -84,7 +88,8 @@ final class Aggregation {
     List<Expr> outputs = new ArrayList<>();
     for (int key : aggregate.getGroupSet()) {
       Type type = refs.get(key).type();
-      outputs.add(set.get(key) ? new Expr.Ref(set.indexOf(key), type) : new Expr.Constant(null, type));
+      outputs.add(
+          set.get(key) ? new Expr.Ref(set.indexOf(key), type) : new Expr.Constant(null, type));
     }
     List<AggregateCall> calls = new ArrayList<>();
     for (var call : aggregate.getAggCallList()) {
@@ -92,8 +97,11 @@ final class Aggregation {
       if (operator.shape.function().equals(CallShape.GROUPING)) {
         outputs.add(Expr.of(grouping(call.getArgList(), set, operator.position)));
       } else {
-        AggregateCall lowered = call(operator, call.getArgList().stream().map(columns::get).toList());
-        outputs.add(new Expr.Ref(set.cardinality() + calls.size(), lowered.type()).castTo(Types.of(call.getType())));
+        AggregateCall lowered =
+            call(operator, call.getArgList().stream().map(columns::get).toList());
+        outputs.add(
+            new Expr.Ref(set.cardinality() + calls.size(), lowered.type())
+                .castTo(Types.of(call.getType())));
         calls.add(lowered);
       }
     }
@@ -104,7 +112,8 @@ final class Aggregation {
   private static AggregateCall call(CallShape.Aggregator operator, List<Expr> operands) {
     if (operands.stream().allMatch(operand -> operand.columns().isEmpty())
         && operands.stream().anyMatch(operand -> operand.contains(Converter::isOuterColumn))) {
-      throw SqlException.unsupported(operator.position, "An aggregate of only the outer query's columns");
+      throw SqlException.unsupported(
+          operator.position, "An aggregate of only the outer query's columns");
     }
     return SqlException.locate(operator.position, () -> operator.shape.toCall(operands));
   }

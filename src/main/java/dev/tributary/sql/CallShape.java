@@ -2,13 +2,13 @@ package dev.tributary.sql;
 
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
-import dev.tributary.algebra.SortKey;
-import java.util.ArrayList;
 import dev.tributary.algebra.Plan.GapFill.Fill;
+import dev.tributary.algebra.SortKey;
 import dev.tributary.algebra.WindowCall.Edge;
 import dev.tributary.batch.Type;
 import dev.tributary.function.Functions;
 import dev.tributary.function.Functions.Role;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.calcite.rel.type.RelDataType;
@@ -40,7 +40,8 @@ record CallShape(
   record Window(int partitionKeys, List<Ordering> order, boolean rows, Edge start, Edge end) {}
 
   CallShape withFill(Fill other) {
-    return new CallShape(function, arguments, distinct, filtered, order, ignoreNulls, other, window);
+    return new CallShape(
+        function, arguments, distinct, filtered, order, ignoreNulls, other, window);
   }
 
   Expr.Call resolve(List<Expr> operands) {
@@ -67,7 +68,8 @@ record CallShape(
       }
     }
     Expr filter = filtered ? operands.get(arguments) : null;
-    return new AggregateCall(typed.function(), typed.arguments(), distinct, filter, keys, typed.type());
+    return new AggregateCall(
+        typed.function(), typed.arguments(), distinct, filter, keys, typed.type());
   }
 
   /** The operator of an aggregate call, and of a window call once it is converted. */

@@ -59,7 +59,8 @@ final class CallSyntax {
     if (!order.isEmpty() && !withinGroup) {
       throw SqlException.unsupported(position, "ORDER BY inside a window function's arguments");
     }
-    WindowSyntax.Bound start = Objects.requireNonNullElse(window.start, WindowSyntax.Bound.UNBOUNDED);
+    WindowSyntax.Bound start =
+        Objects.requireNonNullElse(window.start, WindowSyntax.Bound.UNBOUNDED);
     Edge from = start.edge();
     Edge to = window.end.edge();
     if (to != Edge.UNBOUNDED && from.compareTo(to) > 0) {
@@ -75,7 +76,9 @@ final class CallSyntax {
     window.order.forEach(item -> operands.add(Ordering.key(item)));
     offsets.forEach(offset -> operands.add(window.rows ? Queries.rowCount(x, offset) : offset));
     CallShape shape =
-        shape(new CallShape.Window(window.partition.size(), orderings(window.order), window.rows, from, to));
+        shape(
+            new CallShape.Window(
+                window.partition.size(), orderings(window.order), window.rows, from, to));
     return new CallShape.Over(shape).at(position, operands);
   }
 
@@ -114,7 +117,14 @@ final class CallSyntax {
 
   private CallShape shape(CallShape.@Nullable Window window) {
     return new CallShape(
-        name, arguments.size(), distinct, filter != null, orderings(order), ignoreNulls, Fill.NULL, window);
+        name,
+        arguments.size(),
+        distinct,
+        filter != null,
+        orderings(order),
+        ignoreNulls,
+        Fill.NULL,
+        window);
   }
 
   private SqlNode filled(Fill fill) {

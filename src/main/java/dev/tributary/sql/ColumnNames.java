@@ -14,7 +14,9 @@ import org.apache.calcite.sql.validate.SqlValidatorScope;
 /** Names a column that has no alias as DataFusion does: {@code count(*)}, {@code sum(o.amount)}. */
 final class ColumnNames {
   private static final Set<String> INFIX =
-      Set.of("+", "-", "*", "/", "%", "||", "=", "<>", "<", "<=", ">", ">=", "and", "or", "like", "ilike");
+      Set.of(
+          "+", "-", "*", "/", "%", "||", "=", "<>", "<", "<=", ">", ">=", "and", "or", "like",
+          "ilike");
   private static final int MAX_LENGTH = 200;
 
   private final Slots slots;
@@ -33,7 +35,8 @@ final class ColumnNames {
   String of(SqlNode expression) {
     String name =
         switch (expression) {
-          case SqlIdentifier column -> String.join(".", scope.fullyQualify(column).identifier.names);
+          case SqlIdentifier column ->
+              String.join(".", scope.fullyQualify(column).identifier.names);
           case SqlDynamicParam slot -> value(slots.get(slot.getIndex()));
           case SqlCall call when !(call.getOperator() instanceof SubqueryOperator) -> call(call);
           default -> "subquery";
@@ -67,13 +70,16 @@ final class ColumnNames {
       List<String> arguments = names(call.getOperandList().subList(0, shape.arguments()));
       return shape.function()
           + (shape.distinct() ? "(DISTINCT " : "(")
-          + (arguments.isEmpty() && shape.function().equals("count") ? "*" : String.join(",", arguments))
+          + (arguments.isEmpty() && shape.function().equals("count")
+              ? "*"
+              : String.join(",", arguments))
           + ")";
     }
     List<String> operands = names(call.getOperandList());
     String function = operator.function();
     if (INFIX.contains(function)) {
-      return String.join(" " + function.replace("<>", "!=").toUpperCase(Locale.ROOT) + " ", operands);
+      return String.join(
+          " " + function.replace("<>", "!=").toUpperCase(Locale.ROOT) + " ", operands);
     }
     return switch (function) {
       case "cast", "try_cast" -> operands.getFirst();

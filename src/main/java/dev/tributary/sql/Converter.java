@@ -6,11 +6,13 @@ import dev.tributary.batch.Type;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.logical.LogicalValues;
@@ -28,11 +30,14 @@ import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Calcite's conversion of a validated query to relational algebra, with our expressions. */
 final class Converter extends SqlToRelConverter {
-  /** Each use of a WITH query is converted anew, so nested ones can double the work at each level. */
+  /**
+   * Each use of a WITH query is converted anew, so nested ones can double the work at each level.
+   */
   private static final int MAX_EXPRESSIONS = 500_000;
 
   private static final String OUTER = "outer ";
@@ -56,6 +61,7 @@ final class Converter extends SqlToRelConverter {
   private final Types types;
   private final Slots slots;
   private final Deque<Frame> frames = new ArrayDeque<>();
+  private final Set<Blackboard> grouped = new HashSet<>();
   private int expressions;
 
   Converter(Validator validator, Catalog catalog, RelOptCluster cluster, Types types, Slots slots) {
@@ -68,7 +74,8 @@ final class Converter extends SqlToRelConverter {
   @Override
   protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard bb) {
     if (++expressions > MAX_EXPRESSIONS) {
-      throw SqlException.at(node.getParserPosition(), "The query is too large once its WITH queries are expanded");
+      throw SqlException.at(
+          node.getParserPosition(), "The query is too large once its WITH queries are expanded");
     }
     return switch (node) {
       case SqlDynamicParam slot -> slot(slot.getIndex());
@@ -93,14 +100,16 @@ final class Converter extends SqlToRelConverter {
     var qualified = bb.scope.fullyQualify(column);
     bb.scope.resolve(qualified.prefix(), catalogReader.nameMatcher(), false, found);
     if (found.only().scope == bb.scope) {
-      if (bb.getGroupCount() >= 0) {
-        throw SqlException.at(column.getParserPosition(), "Column '" + column + "' is not being grouped");
+      if (grouped.contains(bb)) {
+        throw SqlException.at(
+            column.getParserPosition(), "Column '" + column + "' is not being grouped");
       }
       return null;
     }
     Frame frame = frames.poll();
     if (frame == null) {
-      throw SqlException.unsupported(column.getParserPosition(), "A lateral reference to " + column);
+      throw SqlException.unsupported(
+          column.getParserPosition(), "A lateral reference to " + column);
     }
     RexNode value = frame.outer().convertExpression(qualified.identifier);
     frames.push(frame);
@@ -115,14 +124,15 @@ final class Converter extends SqlToRelConverter {
     RelDataType type = validator.deriveType(bb.scope, call);
     List<RexNode> operands = new ArrayList<>();
     for (SqlNode operand : call.getOperandList()) {
-      if (!operand.isA(SqlKind.QUERY)) {
+      if (operand.getKind() != SqlKind.SCALAR_QUERY) {
         operands.add(bb.convertExpression(operand));
       }
     }
     return switch (call.getOperator()) {
       case ScalarOperator operator -> scalar(operator, type, operands);
       case CallShape.Over over -> {
-        CallShape.Aggregator operator = new CallShape.Aggregator(over.shape, call.getParserPosition());
+        CallShape.Aggregator operator =
+            new CallShape.Aggregator(over.shape, call.getParserPosition());
         operator.type = type;
         // The frame is in the operator. To Calcite it is enough that this is a window.
         yield rexBuilder.makeOver(
@@ -168,13 +178,14 @@ final class Converter extends SqlToRelConverter {
   private RexNode subquery(SqlCall call, Blackboard bb, RelDataType type, List<RexNode> operands) {
     Frame frame = new Frame(expressions, bb, new ArrayList<>());
     frames.push(frame);
-    RelNode query = convertQueryRecursive(call.getOperandList().getLast(), false, null).project();
+    RelNode query = convertQueryRecursive(SubqueryOperator.query(call), false, null).project();
     frames.pop();
     List<String> names = new ArrayList<>();
     frame.values().forEach(_ -> names.add(frame.name(names.size())));
     operands.addAll(frame.values());
     String use = call.getOperator().getName();
-    var operator = new SubqueryOperator.Converted(frame.id(), use, query, names, call.getParserPosition());
+    var operator =
+        new SubqueryOperator.Converted(frame.id(), use, query, names, call.getParserPosition());
     return rexBuilder.makeCall(type, operator, operands);
   }
 
@@ -187,8 +198,20 @@ final class Converter extends SqlToRelConverter {
   /** A projection of {@code values} in the types of {@code row}. */
   private RelNode project(RelNode input, List<? extends RexNode> values, RelDataType row) {
     List<RexNode> converted = new ArrayList<>();
-    Types.fields(row).forEach(field -> converted.add(cast(values.get(converted.size()), field.type())));
+    Types.fields(row)
+        .forEach(field -> converted.add(cast(values.get(converted.size()), field.type())));
     return LogicalProject.create(input, List.of(), converted, row.getFieldNames(), Set.of());
+  }
+
+  /** The validator lets a subquery read any outer column, also one that is not grouped. */
+  @Override
+  protected RelNode createAggregate(
+      Blackboard bb,
+      ImmutableBitSet keys,
+      ImmutableList<ImmutableBitSet> sets,
+      List<AggregateCall> calls) {
+    grouped.add(bb);
+    return super.createAggregate(bb, keys, sets, calls);
   }
 
   @Override
@@ -210,7 +233,8 @@ final class Converter extends SqlToRelConverter {
     List<RelNode> rows = new ArrayList<>();
     for (SqlNode tuple : values.getOperandList()) {
       List<RexNode> fields =
-          ((SqlCall) tuple).getOperandList().stream().map(SqlUtil::stripAs).map(bb::convertExpression).toList();
+          ((SqlCall) tuple)
+              .getOperandList().stream().map(SqlUtil::stripAs).map(bb::convertExpression).toList();
       rows.add(project(oneRow, fields, row));
     }
     return rows.size() == 1 ? rows.getFirst() : LogicalUnion.create(rows, true);

@@ -33,7 +33,8 @@ final class Decorrelation {
   }
 
   boolean reads(Plan plan) {
-    return Plans.expressions(plan).stream().anyMatch(this::reads) || plan.inputs().stream().anyMatch(this::reads);
+    return Plans.expressions(plan).stream().anyMatch(this::reads)
+        || plan.inputs().stream().anyMatch(this::reads);
   }
 
   private int indexOf(Expr expression) {
@@ -57,7 +58,8 @@ final class Decorrelation {
       case Plan.Filter filter -> filter(filter);
       case Plan.Project project -> {
         Plan.Project bound = (Plan.Project) overRewrittenInput(project);
-        yield new Plan.Project(bound.input(), Plans.concat(bound.expressions(), domainOf(bound.input())));
+        yield new Plan.Project(
+            bound.input(), Plans.concat(bound.expressions(), domainOf(bound.input())));
       }
       case Plan.Sort sort -> overRewrittenInput(sort);
       case Plan.Aggregate total when total.keys().isEmpty() ->
@@ -67,21 +69,27 @@ final class Decorrelation {
         Plan.Window bound = (Plan.Window) overRewrittenInput(window);
         int width = window.input().width();
         List<Integer> partition = Plans.concat(window.partition(), domainColumns(width));
-        yield domainLast(new Plan.Window(bound.input(), partition, bound.order(), bound.calls()), width);
+        yield domainLast(
+            new Plan.Window(bound.input(), partition, bound.order(), bound.calls()), width);
       }
       case Plan.Limit limit -> limit(limit);
       case Plan.Union union -> Plans.mapInputs(union, this::apply);
       case Plan.Join join -> join(join);
-      default -> throw SqlException.unsupported(position, "An ASOF join or gap filling that reads outer columns");
+      default ->
+          throw SqlException.unsupported(
+              position, "An ASOF join or gap filling that reads outer columns");
     };
   }
 
   private Plan overRewrittenInput(Plan.Unary plan) {
     Plan input = apply(plan.input());
-    return Plans.mapExpressions(Plans.withInputs(plan, List.of(input)), e -> bind(e, domainOf(input)));
+    return Plans.mapExpressions(
+        Plans.withInputs(plan, List.of(input)), e -> bind(e, domainOf(input)));
   }
 
-  /** Where each outer column is equated with an inner value, those values stand in for the domain. */
+  /**
+   * Where each outer column is equated with an inner value, those values stand in for the domain.
+   */
   private Plan filter(Plan.Filter filter) {
     List<Expr> conditions = new ArrayList<>(filter.condition().conjuncts());
     List<Expr> equals = new ArrayList<>();
@@ -115,14 +123,17 @@ final class Decorrelation {
   /** The aggregate's keys, the domain's columns, then its calls. */
   private Plan grouped(Plan.Aggregate aggregate) {
     Plan.Aggregate bound = (Plan.Aggregate) overRewrittenInput(aggregate);
-    return new Plan.Aggregate(bound.input(), Plans.concat(bound.keys(), domainOf(bound.input())), bound.calls());
+    return new Plan.Aggregate(
+        bound.input(), Plans.concat(bound.keys(), domainOf(bound.input())), bound.calls());
   }
 
   /** Each row of {@code rows}, then the aggregate without keys for that row's {@code values}. */
   Plan totals(Plan rows, List<Expr> values, Plan.Aggregate total) {
     Plan groups = grouped(total);
     int width = rows.width();
-    Plan join = new Plan.Join(Kind.LEFT, rows, groups, Expr.and(Plans.sameValues(values, width, groups.refs())));
+    Plan join =
+        new Plan.Join(
+            Kind.LEFT, rows, groups, Expr.and(Plans.sameValues(values, width, groups.refs())));
     List<Expr> outputs = new ArrayList<>(rows.refs());
     for (int i = 0; i < total.calls().size(); i++) {
       Expr value = join.refs().get(width + names.size() + i);
@@ -152,16 +163,22 @@ final class Decorrelation {
     Plan right = toRight ? apply(join.right()) : join.right();
     int own = join.left().width();
     int width = left.width();
-    List<Expr> onRight = toRight ? domainOf(right).stream().map(e -> e.shift(width)).toList() : List.of();
+    List<Expr> onRight =
+        toRight ? domainOf(right).stream().map(e -> e.shift(width)).toList() : List.of();
     List<Expr> values = toLeft && kind != Kind.RIGHT ? domainOf(left) : onRight;
     Expr condition = bind(join.condition().renumber(i -> i < own ? i : i - own + width), values);
     List<Expr> same = toLeft && toRight ? Plans.sameValues(domainOf(left), 0, onRight) : List.of();
-    Plan joined = new Plan.Join(kind, left, right, Expr.and(Plans.concat(condition.conjuncts(), same)));
+    Plan joined =
+        new Plan.Join(kind, left, right, Expr.and(Plans.concat(condition.conjuncts(), same)));
 
     List<Expr> refs = joined.refs();
-    List<Expr> outputs = Plans.concat(refs.subList(0, own), refs.subList(width, width + join.width() - own));
+    List<Expr> outputs =
+        Plans.concat(refs.subList(0, own), refs.subList(width, width + join.width() - own));
     for (int i = 0; i < values.size(); i++) {
-      outputs.add(kind == Kind.FULL ? ScalarOperator.call("coalesce", values.get(i), onRight.get(i)) : values.get(i));
+      outputs.add(
+          kind == Kind.FULL
+              ? ScalarOperator.call("coalesce", values.get(i), onRight.get(i))
+              : values.get(i));
     }
     return new Plan.Project(joined, outputs);
   }
@@ -173,7 +190,8 @@ final class Decorrelation {
   /** Moves the domain's columns, which start at {@code first}, to the end. */
   private Plan domainLast(Plan plan, int first) {
     int end = first + names.size();
-    IntStream others = IntStream.concat(IntStream.range(0, first), IntStream.range(end, plan.width()));
+    IntStream others =
+        IntStream.concat(IntStream.range(0, first), IntStream.range(end, plan.width()));
     return Plans.select(plan, IntStream.concat(others, IntStream.range(first, end)));
   }
 }

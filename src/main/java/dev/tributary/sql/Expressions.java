@@ -105,7 +105,8 @@ final class Expressions {
   SqlNode interval(SqlParserPos position, SqlNode amount, @Nullable String unit) {
     Object value = literal(amount);
     if (value != null) {
-      String text = value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
+      String text =
+          value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
       String whole = unit == null ? text : text + " " + unit;
       return slot(SqlException.locate(position, () -> Intervals.literal(whole)), position);
     }
@@ -126,7 +127,8 @@ final class Expressions {
     if (type.equals(Type.INTERVAL) && !nullOnFailure && literal(value) instanceof String) {
       return interval(position, value, null);
     }
-    return new ScalarOperator(nullOnFailure ? "try_cast" : "cast", type).at(position, List.of(value));
+    return new ScalarOperator(nullOnFailure ? "try_cast" : "cast", type)
+        .at(position, List.of(value));
   }
 
   SqlNode junction(String function, List<SqlNode> terms) {
@@ -169,7 +171,10 @@ final class Expressions {
       // Rows are ordered by their first values, and on a tie by the rest.
       SqlNode rest =
           compare(
-              token, position, row(lefts.subList(1, lefts.size())), row(rights.subList(1, rights.size())));
+              token,
+              position,
+              row(lefts.subList(1, lefts.size())),
+              row(rights.subList(1, rights.size())));
       SqlNode tie = call("=", position, lefts.getFirst(), rights.getFirst());
       SqlNode first = call(function.substring(0, 1), position, lefts.getFirst(), rights.getFirst());
       return call("or", position, first, call("and", position, tie, rest));
@@ -230,22 +235,24 @@ final class Expressions {
   }
 
   SqlNode scalar(SqlNode query) {
-    return new SubqueryOperator(SubqueryOperator.SCALAR).at(query.getParserPosition(), List.of(query));
+    return new SubqueryOperator(SubqueryOperator.SCALAR)
+        .at(query.getParserPosition(), List.of(), query);
   }
 
   SqlNode exists(SqlParserPos position, SqlNode query) {
-    return new SubqueryOperator(SubqueryOperator.EXISTS).at(position, List.of(query));
+    return new SubqueryOperator(SubqueryOperator.EXISTS).at(position, List.of(), query);
   }
 
   /** {@code value = ANY (query)} and its kin. {@code < ALL} is NOT {@code >= ANY}. */
-  SqlNode quantified(String token, boolean all, SqlParserPos position, SqlNode value, SqlNode query) {
+  SqlNode quantified(
+      String token, boolean all, SqlParserPos position, SqlNode value, SqlNode query) {
     String function = comparison(token);
     String any = all ? OPPOSITE.get(function) : function;
-    List<SqlNode> operands = new ArrayList<>(fields(value));
+    List<SqlNode> operands = fields(value);
     if (!OPPOSITE.containsKey(function) || (operands.size() > 1 && !"=".equals(any))) {
       throw SqlException.unsupported(position, "This use of " + token + " with a subquery");
     }
-    operands.add(query);
-    return notIf(all, new SubqueryOperator(Objects.requireNonNull(any)).at(position, operands));
+    return notIf(
+        all, new SubqueryOperator(Objects.requireNonNull(any)).at(position, operands, query));
   }
 }

@@ -2,6 +2,7 @@ package dev.tributary.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
@@ -35,7 +36,8 @@ final class FromColumns {
   private List<Column> ofTable(SqlNode table) {
     String alias = SqlValidatorUtil.alias(table, 0);
     List<Column> columns = new ArrayList<>();
-    List<String> names = validator.getNamespaceOrThrow(table).getRowType().getFieldNames();
+    List<String> names =
+        Objects.requireNonNull(validator.getNamespace(table)).getRowType().getFieldNames();
     for (String name : names) {
       if (!name.equals(Queries.HIDDEN)) {
         SqlNode value = new SqlIdentifier(List.of(alias, name), table.getParserPosition());
@@ -86,7 +88,9 @@ final class FromColumns {
     if (node instanceof SqlIdentifier name && name.isSimple()) {
       List<String> names = names(columns);
       int index = Catalog.find(names, name.getSimple());
-      if (index >= 0 && columns.get(index).merged() && names.lastIndexOf(names.get(index)) == index) {
+      if (index >= 0
+          && columns.get(index).merged()
+          && names.lastIndexOf(names.get(index)) == index) {
         return columns.get(index).value();
       }
     }

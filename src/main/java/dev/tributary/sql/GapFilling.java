@@ -23,22 +23,27 @@ final class GapFilling {
     this.key = key;
     List<Expr> others = new ArrayList<>(bin.arguments());
     findBounds(input, others.remove(1));
-    if (!bin.argument(0).type().equals(Type.INTERVAL) || others.stream().anyMatch(e -> !e.columns().isEmpty())) {
-      throw SqlException.at(SqlParserPos.ZERO, "date_bin_gapfill takes a constant interval without months");
+    if (!bin.argument(0).type().equals(Type.INTERVAL)
+        || others.stream().anyMatch(e -> !e.columns().isEmpty())) {
+      throw SqlException.at(
+          SqlParserPos.ZERO, "date_bin_gapfill takes a constant interval without months");
     }
     if (lower.isEmpty() || upper.isEmpty()) {
       throw SqlException.at(
-          SqlParserPos.ZERO, "date_bin_gapfill needs a lower and an upper bound on its time column in WHERE");
+          SqlParserPos.ZERO,
+          "date_bin_gapfill needs a lower and an upper bound on its time column in WHERE");
     }
   }
 
   Plan fill(Plan aggregate, List<Plan.GapFill.Fill> fills) {
-    return new Plan.GapFill(aggregate, key, bin.argument(0), binOf("greatest", lower), binOf("least", upper), fills);
+    return new Plan.GapFill(
+        aggregate, key, bin.argument(0), binOf("greatest", lower), binOf("least", upper), fills);
   }
 
   private Expr binOf(String tightest, List<Expr> bounds) {
     List<Expr> arguments = new ArrayList<>(bin.arguments());
-    Expr bound = bounds.stream().reduce((a, b) -> ScalarOperator.call(tightest, a, b)).orElseThrow();
+    Expr bound =
+        bounds.stream().reduce((a, b) -> ScalarOperator.call(tightest, a, b)).orElseThrow();
     arguments.set(1, bound.castTo(bin.argument(1).type()));
     return new Expr.Call(bin.function(), arguments, bin.type());
   }
@@ -49,8 +54,10 @@ final class GapFilling {
         filter.condition().conjuncts().forEach(condition -> addBound(condition, bare(time)));
         findBounds(filter.input(), time);
       }
-      case Plan.Project project -> findBounds(project.input(), Plans.inline(time, project.expressions()));
-      case Plan.Join join when time.columns().length() <= join.left().width() -> findBounds(join.left(), time);
+      case Plan.Project project ->
+          findBounds(project.input(), Plans.inline(time, project.expressions()));
+      case Plan.Join join when time.columns().length() <= join.left().width() ->
+          findBounds(join.left(), time);
       case Plan.Join join when time.columns().nextSetBit(0) >= join.left().width() ->
           findBounds(join.right(), time.shift(-join.left().width()));
       default -> {}
@@ -66,7 +73,10 @@ final class GapFilling {
           Expr instant = bound.castTo(bin.argument(1).type());
           boolean included = call.function().endsWith("=");
           (isLower ? lower : upper)
-              .add(included ? instant : ScalarOperator.call(isLower ? "+" : "-", instant, NANOSECOND));
+              .add(
+                  included
+                      ? instant
+                      : ScalarOperator.call(isLower ? "+" : "-", instant, NANOSECOND));
         }
       }
     }
@@ -74,7 +84,10 @@ final class GapFilling {
 
   /** A conversion from one kind of timestamp to the other changes no instant. */
   private static Expr bare(Expr time) {
-    return time instanceof Expr.Call call && time.isCall("cast") && time.type().isTimestamp() && call.argument(0).type().isTimestamp()
+    return time instanceof Expr.Call call
+            && time.isCall("cast")
+            && time.type().isTimestamp()
+            && call.argument(0).type().isTimestamp()
         ? bare(call.argument(0))
         : time;
   }

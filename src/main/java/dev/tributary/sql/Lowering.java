@@ -57,8 +57,10 @@ final class Lowering {
           new Plan.Values(
               Types.fields(values.getRowType()).stream().map(Field::type).toList(),
               Collections.nCopies(values.getTuples().size(), List.of(Expr.of(0))));
-      case Filter filter -> filter(lower(filter.getInput()), RelOptUtil.conjunctions(filter.getCondition()));
-      case Project project -> new Row(this, lower(project.getInput())).project(project.getProjects());
+      case Filter filter ->
+          filter(lower(filter.getInput()), RelOptUtil.conjunctions(filter.getCondition()));
+      case Project project ->
+          new Row(this, lower(project.getInput())).project(project.getProjects());
       case Aggregate aggregate -> new Aggregation(this, aggregate).plan();
       case Sort sort -> sort(sort);
       case AsofJoin join -> asofJoin(join);
@@ -72,7 +74,9 @@ final class Lowering {
     Row row = new Row(this, input);
     // The plain conditions go first, so that they reach the source and spare the subqueries work.
     row.filter(conditions.stream().filter(c -> !Row.hasSubquery(c)).toList());
-    conditions.stream().filter(Row::hasSubquery).forEach(condition -> row.filter(List.of(condition)));
+    conditions.stream()
+        .filter(Row::hasSubquery)
+        .forEach(condition -> row.filter(List.of(condition)));
     return Plans.select(row.plan(), IntStream.range(0, input.width()));
   }
 
@@ -118,7 +122,10 @@ final class Lowering {
     Row row = new Row(this, new Plan.Join(Kind.INNER, left, right, Expr.TRUE));
     Expr.Call match = (Expr.Call) row.scalar(join.getMatchCondition());
     if (match.argument(0).columns().nextSetBit(0) >= left.width()) {
-      String mirrored = match.function().startsWith("<") ? match.function().replace('<', '>') : match.function().replace('>', '<');
+      String mirrored =
+          match.function().startsWith("<")
+              ? match.function().replace('<', '>')
+              : match.function().replace('>', '<');
       match = Expr.predicate(mirrored, match.argument(1), match.argument(0));
     }
     boolean outer = join.getJoinType() == JoinRelType.LEFT_ASOF;
@@ -129,7 +136,9 @@ final class Lowering {
     List<Plan> inputs = operation.getInputs().stream().map(this::lower).toList();
     if (operation.kind == SqlKind.UNION) {
       List<Plan> flat = new ArrayList<>();
-      inputs.forEach(input -> flat.addAll(input instanceof Plan.Union union ? union.inputs() : List.of(input)));
+      inputs.forEach(
+          input ->
+              flat.addAll(input instanceof Plan.Union union ? union.inputs() : List.of(input)));
       Plan all = new Plan.Union(flat);
       return operation.all ? all : distinct(all);
     }
@@ -138,7 +147,9 @@ final class Lowering {
     for (Plan input : inputs.subList(1, inputs.size())) {
       Plan other = operation.all ? numbered(input) : input;
       Expr same = Expr.and(Plans.sameValues(result.refs(), result.width(), other.refs()));
-      result = new Plan.Join(operation.kind == SqlKind.INTERSECT ? Kind.SEMI : Kind.ANTI, result, other, same);
+      result =
+          new Plan.Join(
+              operation.kind == SqlKind.INTERSECT ? Kind.SEMI : Kind.ANTI, result, other, same);
     }
     return Plans.select(result, IntStream.range(0, inputs.getFirst().width()));
   }

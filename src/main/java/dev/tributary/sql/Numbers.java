@@ -10,7 +10,8 @@ public final class Numbers {
 
   /** An integer or a DECIMAL, or a DOUBLE where that would take more than 38 digits. */
   public static Expr.Constant exact(BigDecimal number) {
-    long digits = Math.max(number.precision() - (long) number.scale(), 1) + Math.max(number.scale(), 0);
+    long digits =
+        Math.max(number.precision() - (long) number.scale(), 1) + Math.max(number.scale(), 0);
     if (digits > Type.MAX_PRECISION) {
       return new Expr.Constant(number.doubleValue(), Type.DOUBLE);
     }

@@ -10,7 +10,8 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 record Ordering(boolean descending, boolean nullsFirst) {
   static Ordering of(SqlNode item) {
     SqlNode directed = ((SqlCall) item).operand(0);
-    return new Ordering(directed.getKind() == SqlKind.DESCENDING, item.getKind() == SqlKind.NULLS_FIRST);
+    return new Ordering(
+        directed.getKind() == SqlKind.DESCENDING, item.getKind() == SqlKind.NULLS_FIRST);
   }
 
   static SqlNode key(SqlNode item) {

@@ -12,7 +12,9 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
-/** Lowers an outer join whose condition has subqueries, by computing each on the side that it reads. */
+/**
+ * Lowers an outer join whose condition has subqueries, by computing each on the side that it reads.
+ */
 final class OuterJoinSubqueries {
   private final Lowering lowering;
   private final int leftWidth;
@@ -40,7 +42,9 @@ final class OuterJoinSubqueries {
     row.renumber(index -> index < leftWidth ? index : index - leftWidth + width);
     Plan join = new Plan.Join(kind, left.plan(), right.plan(), row.scalar(condition));
     return Plans.select(
-        join, IntStream.concat(IntStream.range(0, leftWidth), IntStream.range(width, width + rightWidth)));
+        join,
+        IntStream.concat(
+            IntStream.range(0, leftWidth), IntStream.range(width, width + rightWidth)));
   }
 
   private void compute(RexNode node) {
@@ -57,7 +61,8 @@ final class OuterJoinSubqueries {
     } else if (columns.nextSetBit(0) >= leftWidth) {
       onRight.put(call, right.scalar(RexUtil.shift(call, -leftWidth)));
     } else {
-      throw SqlException.unsupported(subquery.position, "A subquery that reads both sides of an outer join");
+      throw SqlException.unsupported(
+          subquery.position, "A subquery that reads both sides of an outer join");
     }
   }
 }

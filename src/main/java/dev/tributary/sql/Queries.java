@@ -138,10 +138,23 @@ final class Queries {
         null);
   }
 
-  private static SqlSelect simpleSelect(SqlNode item, @Nullable SqlNode from, @Nullable SqlNode where) {
+  private static SqlSelect simpleSelect(
+      SqlNode item, @Nullable SqlNode from, @Nullable SqlNode where) {
     SqlParserPos position = item.getParserPosition();
     return new SqlSelect(
-        position, null, SqlNodeList.of(item), from, where, null, null, null, null, null, null, null, null);
+        position,
+        null,
+        SqlNodeList.of(item),
+        from,
+        where,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null);
   }
 
   void defineWindow(SqlIdentifier name, WindowSyntax window) {
@@ -211,7 +224,8 @@ final class Queries {
     List<SqlNode> calls = new ArrayList<>();
     for (List<SqlNode> row : rows) {
       if (row.size() != rows.getFirst().size()) {
-        throw SqlException.at(row.getFirst().getParserPosition(), "Rows of VALUES differ in length");
+        throw SqlException.at(
+            row.getFirst().getParserPosition(), "Rows of VALUES differ in length");
       }
       List<SqlNode> named = new ArrayList<>();
       row.forEach(value -> named.add(alias(value, "column" + (named.size() + 1))));
@@ -284,12 +298,15 @@ final class Queries {
     List<SqlNode> terms = new ArrayList<>();
     if (condition != null) {
       terms.addAll(
-          Expressions.isCall(condition, "and") ? ((SqlCall) condition).getOperandList() : List.of(condition));
+          Expressions.isCall(condition, "and")
+              ? ((SqlCall) condition).getOperandList()
+              : List.of(condition));
     }
     if (match != null) {
       terms.add(match);
     }
-    List<SqlNode> inequalities = terms.stream().filter(t -> t.isA(SqlKind.ORDER_COMPARISON)).toList();
+    List<SqlNode> inequalities =
+        terms.stream().filter(t -> t.isA(SqlKind.ORDER_COMPARISON)).toList();
     if (inequalities.size() != 1) {
       throw SqlException.at(position, "An ASOF join needs exactly one of <, <=, > and >=");
     }

@@ -66,7 +66,9 @@ final class Row {
       boolean negated = call.isA(SqlKind.NOT);
       if ((negated ? call.operands.getFirst() : call) instanceof RexCall test
           && test.getOperator() instanceof SubqueryOperator.Converted subquery
-          && (negated ? subquery.use.equals(SubqueryOperator.EXISTS) : !subquery.use.equals(SubqueryOperator.SCALAR))) {
+          && (negated
+              ? subquery.use.equals(SubqueryOperator.EXISTS)
+              : !subquery.use.equals(SubqueryOperator.SCALAR))) {
         plan = unnesting(subquery, test).join(negated ? Plan.Join.Kind.ANTI : Plan.Join.Kind.SEMI);
         return;
       }
@@ -84,8 +86,7 @@ final class Row {
     return switch (node) {
       case RexInputRef ref -> new Expr.Ref(numbering.applyAsInt(ref.getIndex()), type);
       case RexDynamicParam slot -> lowering.slots.get(slot.getIndex());
-      case RexLiteral literal ->
-          new Expr.Constant(literal.getValueAs(type.equals(Type.BOOLEAN) ? Boolean.class : Long.class), type);
+      case RexLiteral literal -> new Expr.Constant(literal.getValue2(), type);
       case RexCall call when computed.containsKey(call) -> computed.getOrDefault(call, Expr.FALSE);
       case RexCall call -> call(call).castTo(type);
       default -> throw SqlException.unsupported(SqlParserPos.ZERO, node.getKind().toString());
@@ -106,7 +107,9 @@ final class Row {
       }
       return operator.resolve(arguments);
     }
-    return call.isA(SqlKind.CAST) ? arguments.getFirst() : ScalarOperator.of(call.getKind()).resolve(arguments);
+    return call.isA(SqlKind.CAST)
+        ? arguments.getFirst()
+        : ScalarOperator.of(call.getKind()).resolve(arguments);
   }
 
   private Unnesting unnesting(SubqueryOperator.Converted subquery, RexCall call) {

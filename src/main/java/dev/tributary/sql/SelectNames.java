@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Spells out a SELECT's stars, aliases and ordinals before Calcite validates it, by DataFusion's
- * rules. A bare name in ORDER BY is first an alias. In GROUP BY and QUALIFY it is first a column, and
- * in HAVING first a grouped column. Inside an aggregate it is always a column.
+ * rules. A bare name in ORDER BY is first an alias. In GROUP BY and QUALIFY it is first a column,
+ * and in HAVING first a grouped column. Inside an aggregate it is always a column.
  */
 final class SelectNames {
   private final Validator validator;
@@ -48,7 +48,8 @@ final class SelectNames {
     List<SqlNode> items = new ArrayList<>();
     Set<String> taken = new HashSet<>();
     for (int i = 0; i < values.size(); i++) {
-      String name = SqlValidatorUtil.uniquify(aliases.get(i), taken, (base, n, _) -> base + ":" + (n + 1));
+      String name =
+          SqlValidatorUtil.uniquify(aliases.get(i), taken, (base, n, _) -> base + ":" + (n + 1));
       items.add(Queries.alias(values.get(i), name));
     }
     select.setSelectList(new SqlNodeList(items, select.getParserPosition()));
@@ -100,14 +101,18 @@ final class SelectNames {
   }
 
   private SqlNode groupKey(SqlNode key) {
-    if (key instanceof SqlCall call && !(call.getOperator() instanceof Operator) && !Trees.isAggregate(call)) {
+    if (key instanceof SqlCall call
+        && !(call.getOperator() instanceof Operator)
+        && !Trees.isAggregate(call)) {
       // ROLLUP, CUBE, GROUPING SETS, or a list in one of them.
       List<SqlNode> keys = call.getOperandList().stream().map(this::groupKey).toList();
       return call.getOperator().createCall(call.getParserPosition(), keys);
     }
-    SqlNode value = key instanceof SqlNumericLiteral ordinal ? item(ordinal) : substitute(key, this::isColumn);
+    SqlNode value =
+        key instanceof SqlNumericLiteral ordinal ? item(ordinal) : substitute(key, this::isColumn);
     if (Trees.contains(value, Trees::isWindow)) {
-      throw SqlException.at(key.getParserPosition(), "A window function is not allowed in GROUP BY");
+      throw SqlException.at(
+          key.getParserPosition(), "A window function is not allowed in GROUP BY");
     }
     return value;
   }
@@ -144,7 +149,9 @@ final class SelectNames {
     return values.get(number - 1);
   }
 
-  /** Replaces aliases by their values, unless {@code columnFirst} says that the name is a column. */
+  /**
+   * Replaces aliases by their values, unless {@code columnFirst} says that the name is a column.
+   */
   private SqlNode substitute(SqlNode expression, Predicate<SqlIdentifier> columnFirst) {
     return Trees.replace(
         expression,
@@ -189,11 +196,14 @@ final class SelectNames {
     return key instanceof SqlCall call
         ? !(call.getOperator() instanceof Operator)
             && call.getOperandList().stream().anyMatch(part -> groupsBy(part, name))
-        : key instanceof SqlIdentifier column && column.names.getLast().equalsIgnoreCase(name.getSimple());
+        : key instanceof SqlIdentifier column
+            && column.names.getLast().equalsIgnoreCase(name.getSimple());
   }
 
   private boolean same(SqlNode first, SqlNode second) {
     return first.equalsDeep(second, Litmus.IGNORE)
-        || (first instanceof SqlIdentifier a && second instanceof SqlIdentifier b && naming.of(a).equals(naming.of(b)));
+        || (first instanceof SqlIdentifier a
+            && second instanceof SqlIdentifier b
+            && naming.of(a).equals(naming.of(b)));
   }
 }

@@ -48,7 +48,8 @@ final class Slots {
 
   private void infer(Expr expression, int depth) {
     if (expression instanceof Expr.Call call && depth >= 0) {
-      if (call.function().endsWith("cast") && call.argument(0) instanceof Expr.Parameter parameter) {
+      if (call.function().endsWith("cast")
+          && call.argument(0) instanceof Expr.Parameter parameter) {
         inferred.computeIfPresent(parameter.name(), (_, known) -> unite(known, call.type()));
       }
       call.arguments().forEach(argument -> infer(argument, depth - 1));

@@ -49,8 +49,8 @@ public final class SqlException extends QueryException {
   }
 
   /**
-   * As fits: {@code operation}, {@code statement_count}, or the {@code table} or {@code column} that
-   * is unknown.
+   * As fits: {@code operation}, {@code statement_count}, or the {@code table} or {@code column}
+   * that is unknown.
    */
   public Map<String, Object> details() {
     return details;

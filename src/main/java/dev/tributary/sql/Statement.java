@@ -48,9 +48,29 @@ public final class Statement {
 
   private static final Set<String> OPERATIONS =
       Set.of(
-          "insert", "update", "delete", "merge", "upsert", "replace", "create", "drop", "alter", "truncate",
-          "copy", "grant", "revoke", "set", "show", "describe", "call", "begin", "commit", "rollback", "use");
-  private static final Pattern NOT_FOUND = Pattern.compile("(Object|Column) '(.*?)' not found.*", Pattern.DOTALL);
+          "insert",
+          "update",
+          "delete",
+          "merge",
+          "upsert",
+          "replace",
+          "create",
+          "drop",
+          "alter",
+          "truncate",
+          "copy",
+          "grant",
+          "revoke",
+          "set",
+          "show",
+          "describe",
+          "call",
+          "begin",
+          "commit",
+          "rollback",
+          "use");
+  private static final Pattern NOT_FOUND =
+      Pattern.compile("(Object|Column) '(.*?)' not found.*", Pattern.DOTALL);
 
   /** Whether the text asks for rows or for the plan. */
   public enum Mode {
@@ -100,7 +120,8 @@ public final class Statement {
     return refusing(
         () -> {
           Converter converter = new Converter(validator, catalog, cluster, types, slots);
-          return new Lowering(slots, rules).query(converter.convertQuery(query, false, true).project());
+          return new Lowering(slots, rules)
+              .query(converter.convertQuery(query, false, true).project());
         });
   }
 
@@ -130,7 +151,8 @@ public final class Statement {
           missing.matches()
               ? Map.of(reason.startsWith("Column") ? "column" : "table", missing.group(2))
               : Map.of();
-      throw new SqlException(reason.replaceFirst("^Object", "Table"), e.getPosLine(), e.getPosColumn(), details);
+      throw new SqlException(
+          reason.replaceFirst("^Object", "Table"), e.getPosLine(), e.getPosColumn(), details);
     } catch (StackOverflowError e) {
       throw SqlException.at(SqlParserPos.ZERO, "The query is nested too deeply");
     } catch (RuntimeException e) {
@@ -147,15 +169,20 @@ public final class Statement {
   static void refuseOperation(String word, SqlParserPos position) {
     if (OPERATIONS.contains(word.toLowerCase(Locale.ROOT))) {
       String operation = word.toUpperCase(Locale.ROOT);
-      throw SqlException.at(position, operation + " is not allowed: only queries are", Map.of("operation", operation));
+      throw SqlException.at(
+          position,
+          operation + " is not allowed: only queries are",
+          Map.of("operation", operation));
     }
   }
 
   static SqlException several(int count, SqlParserPos second) {
-    return SqlException.at(second, "Only one statement is allowed, not " + count, Map.of("statement_count", count));
+    return SqlException.at(
+        second, "Only one statement is allowed, not " + count, Map.of("statement_count", count));
   }
 
   static SqlException tooDeep(SqlParserPos position) {
-    return SqlException.at(position, "The query nests or chains more than " + MAX_DEPTH + " levels");
+    return SqlException.at(
+        position, "The query nests or chains more than " + MAX_DEPTH + " levels");
   }
 }

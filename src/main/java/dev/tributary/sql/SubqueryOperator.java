@@ -1,23 +1,40 @@
 package dev.tributary.sql;
 
+import dev.tributary.algebra.Plans;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/** A subquery in an expression. Its operands are the values that it is compared with, then itself. */
+/**
+ * A subquery in an expression. Its operands are the values that it is compared with, then itself.
+ */
 final class SubqueryOperator extends Operator {
   static final String SCALAR = "scalar";
   static final String EXISTS = "exists";
+
+  /** Calcite leaves alone the query inside a call of this kind. */
+  private static final Operator HOLDER =
+      new Operator("query", SqlKind.SCALAR_QUERY) {
+        @Override
+        public boolean argumentMustBeScalar(int ordinal) {
+          return false;
+        }
+      };
 
   /** The name is {@link #SCALAR}, {@link #EXISTS}, or the comparison that ANY row must satisfy. */
   SubqueryOperator(String name) {
     super(name, SqlKind.OTHER_FUNCTION);
   }
 
-  @Override
-  public boolean argumentMustBeScalar(int ordinal) {
-    return false;
+  static SqlNode query(SqlCall call) {
+    return ((SqlCall) call.getOperandList().getLast()).operand(0);
+  }
+
+  SqlCall at(SqlParserPos position, List<SqlNode> compared, SqlNode query) {
+    return at(position, Plans.concat(compared, List.of(HOLDER.at(position, List.of(query)))));
   }
 
   /**

@@ -30,7 +30,8 @@ final class Types extends SqlTypeFactoryImpl {
 
     @Override
     protected void generateTypeString(StringBuilder text, boolean withDetail) {
-      text.append(withDetail && type.isNested() ? type.children() : "").append(type);
+      // Calcite interns types by their detailed text, which must differ from that of its own.
+      text.append(type).append(withDetail ? type.children() : "");
     }
 
     @Override

@@ -38,12 +38,14 @@ final class Unnesting {
     }
     Plan marked = join(Kind.MARK);
     Expr mark = marked.refs().getLast();
-    return new Value(marked, compared.isEmpty() ? Expr.predicate("coalesce", mark, Expr.FALSE) : mark);
+    return new Value(
+        marked, compared.isEmpty() ? Expr.predicate("coalesce", mark, Expr.FALSE) : mark);
   }
 
   /** A SEMI, ANTI or MARK join on whether any of the subquery's rows compares true. */
   Plan join(Kind kind) {
-    // Conditions on outer columns join the comparison, unless a NULL from them would be taken for its.
+    // Conditions on outer columns join the comparison, unless a NULL from them would be taken for
+    // its.
     Plan right = query;
     List<Expr> outputs = query.refs();
     List<Expr> conditions = new ArrayList<>();
@@ -54,7 +56,10 @@ final class Unnesting {
       }
       if (right instanceof Plan.Filter filter) {
         List<Expr> own = new ArrayList<>();
-        filter.condition().conjuncts().forEach(c -> (decorrelation.reads(c) ? conditions : own).add(c));
+        filter
+            .condition()
+            .conjuncts()
+            .forEach(c -> (decorrelation.reads(c) ? conditions : own).add(c));
         right = Plans.filter(filter.input(), own);
       }
     }
@@ -93,7 +98,8 @@ final class Unnesting {
               List.of(
                   AggregateCall.of("count", Type.BIGINT),
                   AggregateCall.of("first_value", type, query.refs().getFirst())));
-      value = ScalarOperator.call("single_row", new Expr.Ref(0, Type.BIGINT), new Expr.Ref(1, type));
+      value =
+          ScalarOperator.call("single_row", new Expr.Ref(0, Type.BIGINT), new Expr.Ref(1, type));
     }
     Plan joined =
         decorrelation.reads(total)

@@ -10,9 +10,10 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.validate.SqlAbstractConformance;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
@@ -40,7 +41,7 @@ final class Validator extends SqlValidatorImpl {
   private final Map<SqlNode, Expr> resolved = new IdentityHashMap<>();
 
   Validator(Catalog catalog, Types types, Slots slots) {
-    super(SqlOperatorTables.of(), catalog, types, CONFIG);
+    super(SqlStdOperatorTable.instance(), catalog, types, CONFIG);
     this.types = types;
     this.slots = slots;
   }
@@ -91,7 +92,8 @@ final class Validator extends SqlValidatorImpl {
     }
     RelDataType type = types.of(typed.type());
     setValidatedNodeType(node, type);
-    if (node instanceof SqlCall call && call.getOperator() instanceof CallShape.Aggregator operator) {
+    if (node instanceof SqlCall call
+        && call.getOperator() instanceof CallShape.Aggregator operator) {
       operator.type = type;
     }
     return type;
@@ -116,6 +118,9 @@ final class Validator extends SqlValidatorImpl {
 
   private Expr resolveCall(SqlValidatorScope scope, SqlCall call) {
     SqlValidatorScope inner = scope.getOperandScope(call);
+    if (call.getKind() == SqlKind.SCALAR_QUERY) {
+      return Expr.TRUE; // The call around it has the type.
+    }
     if (call.getOperator() instanceof SubqueryOperator operator) {
       return subquery(inner, operator.getName(), call);
     }
@@ -141,7 +146,7 @@ final class Validator extends SqlValidatorImpl {
   }
 
   private Expr subquery(SqlValidatorScope scope, String use, SqlCall call) {
-    SqlNode query = call.getOperandList().getLast();
+    SqlNode query = SubqueryOperator.query(call);
     query.validate(this, scope);
     List<Field> columns = Types.fields(getValidatedNodeType(query));
     if (use.equals(SubqueryOperator.EXISTS)) {

@@ -34,7 +34,9 @@ final class Windows {
     windows.forEach(
         (layout, calls) -> {
           int column = row.plan().width();
-          row.extend(new Plan.Window(row.plan(), layout.partition(), layout.order(), List.copyOf(calls.values())));
+          row.extend(
+              new Plan.Window(
+                  row.plan(), layout.partition(), layout.order(), List.copyOf(calls.values())));
           for (var call : calls.entrySet()) {
             Expr value = new Expr.Ref(column++, call.getValue().call().type());
             row.define(call.getKey(), value.castTo(Types.of(call.getKey().getType())));
@@ -61,15 +63,22 @@ final class Windows {
       partition.add(column(rest.next()));
     }
     List<SortKey> order = window.order().stream().map(key -> key.on(column(rest.next()))).toList();
-    Type key = window.rows() || order.isEmpty() ? Type.BIGINT : row.plan().types().get(order.getFirst().column());
+    Type key =
+        window.rows() || order.isEmpty()
+            ? Type.BIGINT
+            : row.plan().types().get(order.getFirst().column());
     WindowCall.Bound start = bound(window.start(), rest, key, operator);
     WindowCall.Bound end = bound(window.end(), rest, key, operator);
-    WindowCall call = new WindowCall(shape.toCall(operands), shape.ignoreNulls(), window.rows(), start, end);
-    windows.computeIfAbsent(new Layout(partition, order), _ -> new LinkedHashMap<>()).put(over, call);
+    WindowCall call =
+        new WindowCall(shape.toCall(operands), shape.ignoreNulls(), window.rows(), start, end);
+    windows
+        .computeIfAbsent(new Layout(partition, order), _ -> new LinkedHashMap<>())
+        .put(over, call);
     return call;
   }
 
-  private static WindowCall.Bound bound(Edge edge, Iterator<Expr> offsets, Type key, CallShape.Aggregator operator) {
+  private static WindowCall.Bound bound(
+      Edge edge, Iterator<Expr> offsets, Type key, CallShape.Aggregator operator) {
     if (edge != Edge.PRECEDING && edge != Edge.FOLLOWING) {
       return new WindowCall.Bound(edge, null);
     }

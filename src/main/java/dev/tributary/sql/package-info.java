@@ -1,6 +1,4 @@
-/**
- * The dialect: Calcite's parser and validator, typed by our function table.
- */
+/** The dialect: Calcite's parser and validator, typed by our function table. */
 @NullMarked
 package dev.tributary.sql;
 
