@@ -12,6 +12,7 @@ import dev.tributary.exec.window.WindowStage;
 import dev.tributary.source.Connector;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
+import dev.tributary.source.TryInParts;
 import io.smallrye.mutiny.Multi;
 
 /** Turns a bound and placed plan into a stream. */
@@ -20,10 +21,16 @@ public final class Execution {
 
   private final Scope scope;
   private final Observer observer;
+  private final boolean unionsInOrder;
 
   public Execution(Scope scope, Observer observer) {
+    this(scope, observer, false);
+  }
+
+  private Execution(Scope scope, Observer observer, boolean unionsInOrder) {
     this.scope = scope;
     this.observer = observer;
+    this.unionsInOrder = unionsInOrder;
   }
 
   /** The plan's rows. Nothing starts before subscription. */
@@ -59,6 +66,10 @@ public final class Execution {
           scope.pipe(run(window.input()), state -> new WindowStage(window, state));
       case Plan.GapFill fill ->
           scope.pipe(run(fill.input()), state -> new GapFillStage(fill, state));
+      case Plan.Union union when unionsInOrder ->
+          Multi.createBy()
+              .concatenating()
+              .streams(union.inputs().stream().map(input -> run(input, wanted)).toList());
       case Plan.Union union ->
           Multi.createBy()
               .merging()
@@ -85,12 +96,34 @@ public final class Execution {
     return switch (table.connector().offer(fetch.input())) {
       case SourceQuery query -> {
         Observer.Step step = observer.fetching(fetch, table.source(), query.text());
-        yield observe(Multi.createFrom().deferred(() -> query.read(scope, step::bytes)), step);
+        yield observe(
+            Multi.createFrom()
+                .deferred(() -> query.read(scope, step::bytes))
+                .onFailure(TryInParts.class)
+                .recoverWithMulti(refusal -> inParts(((TryInParts) refusal).parts(), step)),
+            step);
       }
       case Connector.Refusal refusal ->
           throw new IllegalStateException(
               "Source '" + table.source() + "' refused a plan that it took: " + refusal.reason());
     };
+  }
+
+  /** To the observer, the parts are the one step that they replace. */
+  private Multi<Batch> inParts(Plan parts, Observer.Step whole) {
+    Observer bytesOnly =
+        new Observer() {
+          @Override
+          public Step fetching(Plan.Fetch fetch, String source, String text) {
+            return new Step() {
+              @Override
+              public void bytes(long count) {
+                whole.bytes(count);
+              }
+            };
+          }
+        };
+    return new Execution(scope, bytesOnly, true).run(parts);
   }
 
   private static Multi<Batch> observe(Multi<Batch> batches, Observer.Step step) {
