@@ -69,6 +69,11 @@ public interface Dialect {
     return key.value().text() + key.direction();
   }
 
+  /** Whether a SELECT that aggregates may sort. Otherwise one around it does. */
+  default boolean sortsGroupsDirectly() {
+    return true;
+  }
+
   /** What ends a statement that skips or limits rows. A negative {@code fetch} means all rows. */
   default String limit(long offset, long fetch) {
     return (fetch < 0 ? "" : " LIMIT " + fetch) + (offset == 0 ? "" : " OFFSET " + offset);

@@ -64,7 +64,12 @@ final class Select {
     return this;
   }
 
-  /** A SELECT that can take a filter or a sort. */
+  /** A SELECT that can take a sort. */
+  Select sortable() {
+    return context.dialect.sortsGroupsDirectly() ? unlimited() : ungrouped();
+  }
+
+  /** A SELECT that can take a filter. */
   Select unlimited() {
     return isLimited() ? nest() : this;
   }

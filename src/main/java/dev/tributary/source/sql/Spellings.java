@@ -62,7 +62,8 @@ public final class Spellings {
     return null;
   }
 
-  private static String searchedCase(Call call) {
+  /** CASE as the standard spells it. */
+  public static String searchedCase(Call call) {
     StringBuilder text = new StringBuilder("(CASE");
     for (int i = 0; i + 1 < call.arity(); i += 2) {
       text.append(" WHEN ").append(call.text(i)).append(" THEN ").append(call.text(i + 1));
