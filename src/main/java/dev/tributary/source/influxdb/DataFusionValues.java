@@ -1,0 +1,129 @@
+package dev.tributary.source.influxdb;
+
+import dev.tributary.batch.Timestamps;
+import dev.tributary.batch.Type;
+import dev.tributary.source.sql.Call;
+import dev.tributary.source.sql.Sql;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How our values stand in DataFusion. Each type that it computes with has one Arrow type there: text
+ * is never a dictionary, a HUGEINT is a decimal, and a timestamp has nanoseconds and no zone.
+ */
+final class DataFusionValues {
+  static final String NAN = cast("'NaN'", "Float64");
+  static final String INFINITY = cast("'inf'", "Float64");
+  static final String MINUS_INFINITY = cast("'-inf'", "Float64");
+
+  /** DataFusion reads no earlier timestamp from text. */
+  private static final long EARLIEST_TEXT = -9_223_372_036L * Timestamps.NANOS_PER_SECOND;
+
+  private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
+  private DataFusionValues() {}
+
+  /** Whether values of this type are computed with. Others are only passed on. */
+  static boolean isPlain(Type type) {
+    return switch (type.kind()) {
+      case BOOLEAN, BIGINT, HUGEINT, DECIMAL, DOUBLE, VARCHAR, DATE, TIMESTAMP, TIMESTAMPTZ -> true;
+      case NULL, REAL, BINARY, INTERVAL, MONTHS, LIST, MAP, STRUCT -> false;
+    };
+  }
+
+  static boolean isPlain(Call call) {
+    return call.arguments().stream().allMatch(argument -> isPlain(argument.type()));
+  }
+
+  /** CAST is left out of an expression's name, and DataFusion refuses two aggregates of one name. */
+  static String cast(String text, String arrowType) {
+    return "arrow_cast(" + text + ", '" + arrowType + "')";
+  }
+
+  /** Converts to a plain type. */
+  static String cast(String text, Type type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> cast(text, "Boolean");
+      case BIGINT -> cast(text, "Int64");
+      case HUGEINT -> cast(text, "Decimal128(38, 0)");
+      case DECIMAL -> cast(text, "Decimal128(" + type.precision() + ", " + type.scale() + ")");
+      case DOUBLE -> cast(text, "Float64");
+      case VARCHAR -> cast(text, "Utf8");
+      case DATE -> cast(text, "Date32");
+      // The function keeps the optimiser from moving the cast to a constant, which it would round.
+      case TIMESTAMP, TIMESTAMPTZ -> "to_timestamp_nanos(CAST(" + text + " AS TIMESTAMP))";
+      case NULL, REAL, BINARY, INTERVAL, MONTHS, LIST, MAP, STRUCT ->
+          throw new IllegalArgumentException(type.toString());
+    };
+  }
+
+  static @Nullable String literal(@Nullable Object value, Type type) {
+    if (!isPlain(type)) {
+      return null;
+    }
+    return switch (value) {
+      case null -> cast("NULL", type);
+      case String text -> "'" + text.replace("'", "''") + "'";
+      case Double real -> real(real);
+      case BigDecimal exact ->
+          exact.precision() > Type.MAX_PRECISION ? null : cast("'" + exact.toPlainString() + "'", type);
+      case Long days when type.kind() == Type.Kind.DATE ->
+          days < FIRST_DAY || days > LAST_DAY ? null : "DATE '" + LocalDate.ofEpochDay(days) + "'";
+      case Long nanos when type.isTimestamp() ->
+          nanos < EARLIEST_TEXT
+              ? "to_timestamp_nanos(" + nanos + ")"
+              : "TIMESTAMP '" + Timestamps.format(nanos) + "'";
+      case Long integer -> integer < 0 ? "(" + integer + ")" : integer.toString();
+      default -> value.toString();
+    };
+  }
+
+  private static String real(double value) {
+    if (Double.isNaN(value)) {
+      return NAN;
+    }
+    if (Double.isInfinite(value)) {
+      return value > 0 ? INFINITY : MINUS_INFINITY;
+    }
+    String text = Double.toString(value);
+    return text.startsWith("-") ? "(" + text + ")" : text;
+  }
+
+  /** A fixed length. It has no days, which DataFusion would count on a calendar. */
+  static String interval(long nanos) {
+    return nanos % Timestamps.NANOS_PER_SECOND == 0
+        ? "INTERVAL '" + nanos / Timestamps.NANOS_PER_SECOND + " seconds'"
+        : "INTERVAL '" + nanos + " nanoseconds'";
+  }
+
+  /** Whether a float is sure to be neither NaN nor infinite. */
+  static boolean isFinite(Sql value) {
+    if (value instanceof Sql.Applied applied) {
+      Call call = applied.call();
+      return switch (call.function()) {
+        case "cast" -> call.type(0).isNumber() && !call.type(0).isFloat();
+        case "min", "max", "abs", "negate", "floor", "ceil", "coalesce" ->
+            call.arguments().stream().allMatch(DataFusionValues::isFinite);
+        default -> false;
+      };
+    }
+    return value.value() instanceof Double real ? Double.isFinite(real) : Origin.FIELD.holds(value);
+  }
+
+  /**
+   * The value in a form that DataFusion compares as we do. It orders floats by their bits, so that
+   * -0.0 is below 0.0, and the NaN that a processor makes is below everything.
+   */
+  static String comparable(Sql value) {
+    if (!value.type().isFloat()) {
+      return value.text();
+    }
+    if (value.value() instanceof Double real) {
+      return real(real + 0.0);
+    }
+    String oneZero = "(" + value.text() + " + 0.0)";
+    return isFinite(value) ? oneZero : "nanvl(" + oneZero + ", " + NAN + ")";
+  }
+}

@@ -1,0 +1,99 @@
+package dev.tributary.source.influxdb;
+
+import dev.tributary.algebra.Plan;
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Field;
+import dev.tributary.batch.Scope;
+import dev.tributary.source.Connector;
+import dev.tributary.source.SourceQuery;
+import dev.tributary.source.SourceTable;
+import dev.tributary.source.TryInParts;
+import dev.tributary.source.sql.NotExact;
+import dev.tributary.source.sql.Sql;
+import dev.tributary.source.sql.SqlWriter;
+import dev.tributary.source.sql.Statement;
+import io.smallrye.mutiny.Multi;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
+
+/** One database under one identity. */
+record InfluxConnector(FlightClient client) implements Connector {
+  /** DataFusion's parser stops at 50 levels, and a pair of parentheses can take two. */
+  private static final int MAX_DEPTH = 22;
+
+  @Override
+  public Offer offer(Plan plan) {
+    if (worksOnLimited(plan)) {
+      return new Refusal("InfluxDB is not sent work on the rows of a LIMIT");
+    }
+    return SqlWriter.offer(
+        DataFusionDialect.PRUNING,
+        Reading.mergeBounds(plan),
+        statement -> {
+          if (!(plan instanceof Plan.Scan) && SqlTokens.deepest(statement.text()) > MAX_DEPTH) {
+            throw new NotExact("expressions nested this deeply");
+          }
+          return new Query(this, plan, statement);
+        });
+  }
+
+  /** DataFusion's optimiser has lost limits and filters there, and such rows are few. */
+  private static boolean worksOnLimited(Plan plan) {
+    return switch (plan) {
+      case Plan.Project project -> worksOnLimited(project.input());
+      case Plan.Limit limit -> hasLimit(limit.input());
+      default -> hasLimit(plan);
+    };
+  }
+
+  private static boolean hasLimit(Plan plan) {
+    return plan instanceof Plan.Limit || plan.inputs().stream().anyMatch(InfluxConnector::hasLimit);
+  }
+
+  private record Query(InfluxConnector connector, Plan plan, Statement statement)
+      implements SourceQuery {
+    @Override
+    public String text() {
+      return statement.text();
+    }
+
+    @Override
+    public Multi<Batch> read(Scope scope, LongConsumer received) {
+      List<Field> fields = fields();
+      FlightClient client = connector.client;
+      AtomicBoolean gaveRows = new AtomicBoolean();
+      return client
+          .rows(text(), fields, scope, received)
+          .invoke(() -> gaveRows.set(true))
+          // Bounds can still contradict those of a source's query, or of a join's other side.
+          .onFailure(e -> e instanceof GrpcStatus s && Failures.isEmptyRange(s) && !gaveRows.get())
+          .recoverWithMulti(
+              () -> {
+                String hidden = SqlWriter.write(DataFusionDialect.NOT_PRUNING, plan).text();
+                return client.rows(hidden, fields, scope, received).invoke(() -> gaveRows.set(true));
+              })
+          .onFailure(GrpcStatus.class)
+          .transform(status -> explain((GrpcStatus) status, gaveRows.get()));
+    }
+
+    private RuntimeException explain(GrpcStatus status, boolean gaveRows) {
+      String source = SourceTable.in(plan).getFirst().source();
+      var failure = Failures.ofQuery(status, source, connector.client.grpc().endpoint());
+      Plan parts =
+          Failures.isFileLimit(status) && !gaveRows ? new TimeSplit(connector).of(plan) : null;
+      return parts == null ? failure : new TryInParts(failure, parts);
+    }
+
+    private List<Field> fields() {
+      List<Field> fields = new ArrayList<>();
+      for (Sql output : statement.outputs().subList(0, plan.width())) {
+        String name =
+            output instanceof Sql.Stored stored ? stored.column().name() : "#" + (fields.size() + 1);
+        fields.add(new Field(name, output.type()));
+      }
+      return fields;
+    }
+  }
+}
