@@ -22,6 +22,7 @@ public record PipelineDefinition(
 
   /** A refusal that names the file, the query's line, this pipeline and the key. */
   public ConfigException refuse(String key, String reason) {
-    return ConfigException.at(file, queryLine, "pipeline '%s': %s: %s".formatted(name, key, reason));
+    return ConfigException.at(
+        file, queryLine, "pipeline '%s': %s: %s".formatted(name, key, reason));
   }
 }

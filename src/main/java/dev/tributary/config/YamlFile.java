@@ -1,5 +1,7 @@
 package dev.tributary.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,6 +10,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -34,6 +37,7 @@ final class YamlFile {
           "(TAB)", "indent with spaces, not tabs",
           "undefined alias", "an alias has no anchor; put a value that starts with * in quotes",
           "escape", "a backslash in double quotes starts an escape; use single quotes",
+          "'`", "remove the ``` lines, and put a value that starts with ` in quotes",
           "end of stream", "a quote is not closed",
           "mapping values", "check the indentation, and put a value that holds ': ' in quotes");
 
@@ -68,7 +72,8 @@ final class YamlFile {
     LoaderOptions options = new LoaderOptions();
     options.setMaxAliasesForCollections(MAX_ALIASES);
     options.setNestingDepthLimit(MAX_DEPTH);
-    StreamReader reader = new StreamReader(new UnicodeReader(new ByteArrayInputStream(bytes(file))));
+    byte[] bytes = bytes(file);
+    StreamReader reader = new StreamReader(new UnicodeReader(new ByteArrayInputStream(bytes)));
     String name = file.toString();
     Node root = null;
     try {
@@ -85,7 +90,7 @@ final class YamlFile {
         root = document;
       }
     } catch (MarkedYAMLException e) {
-      throw syntaxError(name, e);
+      throw syntaxError(name, e, bytes);
     } catch (YAMLException | NumberFormatException e) {
       throw ConfigException.at(name, reader.getLine() + 1, describe(e));
     }
@@ -107,7 +112,13 @@ final class YamlFile {
     }
   }
 
-  private static ConfigException syntaxError(String file, MarkedYAMLException error) {
+  private static ConfigException syntaxError(String file, MarkedYAMLException error, byte[] bytes) {
+    List<String> lines = new String(bytes, UTF_8).lines().toList();
+    for (int i = 0; i < lines.size() && i <= error.getProblemMark().getLine(); i++) {
+      if (lines.get(i).matches("[- ]*(\\w+:)?\\u00A0.*")) {
+        return ConfigException.at(file, i + 1, YamlMap.NO_BREAK_SPACE);
+      }
+    }
     // The scanner notices an open quote or a missing colon only lines after the mistake.
     boolean noticedLate = String.valueOf(error.getContext()).matches(".*(a quoted|simple key).*");
     var mark = noticedLate ? error.getContextMark() : error.getProblemMark();

@@ -19,6 +19,8 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** A YAML mapping whose scalars are text as written. Its refusals name keys and never values. */
 final class YamlMap {
+  static final String NO_BREAK_SPACE = "a no-break space, as web pages have; type a plain space";
+
   private static final Logger LOG = Logger.getLogger(YamlMap.class.getName());
   private static final int MAX_MERGES = 100;
 
@@ -51,6 +53,9 @@ final class YamlMap {
     for (NodeTuple entry : mapping.getValue()) {
       if (!(entry.getKeyNode() instanceof ScalarNode key)) {
         throw ConfigException.at(file, line(entry.getKeyNode()), prefix + "a key must be text");
+      }
+      if (key.getValue().indexOf(0xA0) >= 0) {
+        throw ConfigException.at(file, line(key), prefix + NO_BREAK_SPACE);
       }
       if (!own.add(key.getValue())) {
         throw refuse(line(key), key.getValue(), "is given twice");

@@ -1,6 +1,4 @@
-/**
- * YAML to validated records, with the file and line in every error.
- */
+/** YAML to validated records, with the file and line in every error. */
 @NullMarked
 package dev.tributary.config;
 

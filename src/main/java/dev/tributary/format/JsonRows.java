@@ -21,8 +21,8 @@ public final class JsonRows {
   }
 
   /**
-   * Appends the rows from {@code from} up to {@code to}, with a comma before each but the first that
-   * this instance ever wrote.
+   * Appends the rows from {@code from} up to {@code to}, with a comma before each but the first
+   * that this instance ever wrote.
    */
   public void write(Batch batch, int from, int to, ByteBuf out) {
     Column[] columns = batch.columns().toArray(Column[]::new);

@@ -52,7 +52,8 @@ final class NumberText {
     long upper = Long.remainderUnsigned(high, EIGHT_DIGITS) << 32 | low >>> 32;
     long lower = (upper % EIGHT_DIGITS) << 32 | (low & 0xFFFFFFFFL);
     putUnsigned(
-        Long.divideUnsigned(high, EIGHT_DIGITS), (upper / EIGHT_DIGITS) << 32 | lower / EIGHT_DIGITS);
+        Long.divideUnsigned(high, EIGHT_DIGITS),
+        (upper / EIGHT_DIGITS) << 32 | lower / EIGHT_DIGITS);
     out.putPadded((int) (lower % EIGHT_DIGITS), 8);
   }
 

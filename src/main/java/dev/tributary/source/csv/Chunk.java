@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Decoded rows on the heap, where they belong to no query. They are in Arrow's layout, so a batch is
- * a plain copy.
+ * Decoded rows on the heap, where they belong to no query. They are in Arrow's layout, so a batch
+ * is a plain copy.
  *
  * @param vectors the decoded columns, by their position in the table
  */

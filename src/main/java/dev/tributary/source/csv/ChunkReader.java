@@ -22,7 +22,9 @@ record ChunkReader(
     List<Row> read = new ArrayList<>();
     int characters = 0;
     Row row;
-    while (read.size() < Batch.TARGET_ROWS && characters < MAX_CHARACTERS && (row = rows.next()) != null) {
+    while (read.size() < Batch.TARGET_ROWS
+        && characters < MAX_CHARACTERS
+        && (row = rows.next()) != null) {
       read.add(row);
       characters += row.characters();
     }

@@ -19,11 +19,12 @@ final class ColumnGuess {
   /** Dates this close to 1970 are timestamps too. */
   private static final long TIMESTAMP_DAYS = Long.MAX_VALUE / Timestamps.NANOS_PER_DAY;
 
-  private static final Pattern AMOUNT = Pattern.compile("-?\\p{Sc}\\h?-?[\\d.,]+|-?[\\d.,]+\\h?[\\p{Sc}%]");
+  private static final Pattern AMOUNT =
+      Pattern.compile("-?\\p{Sc}\\h?-?[\\d.,]+|-?[\\d.,]+\\h?[\\p{Sc}%]");
 
   /**
-   * Cells that do not make a column text, yet are no value: marks for none, spreadsheet errors, units
-   * in brackets, accountants' negatives and full-width digits.
+   * Cells that do not make a column text, yet are no value: marks for none, spreadsheet errors,
+   * units in brackets, accountants' negatives and full-width digits.
    */
   private static final Pattern STRAY =
       Pattern.compile(
@@ -86,7 +87,8 @@ final class ColumnGuess {
     }
     readings.removeIf(reading -> !fits(reading, cell));
     if (readings.isEmpty() && (hasValues || AMOUNT.matcher(cell).matches())) {
-      String reason = "makes the column text, which does not sort or add up as values do; correct it";
+      String reason =
+          "makes the column text, which does not sort or add up as values do; correct it";
       LOG.warning(describe(new Cell(line, cell), reason));
     }
     hasValues = true;
@@ -129,7 +131,8 @@ final class ColumnGuess {
 
   private @Nullable String doubt(Reading best) {
     if (stray != null) {
-      String reason = "is not a %s like the other values; correct it, add it to the option null_values";
+      String reason =
+          "is not a %s like the other values; correct it, add it to the option null_values";
       return describe(stray, reason.formatted(best.type()));
     }
     if (uncommon == null) {
@@ -138,7 +141,9 @@ final class ColumnGuess {
     boolean rivals = readings.getLast().spelling() != best.spelling();
     if (!best.type().isNumber()) {
       return rivals
-          ? describe(uncommon, "may have the day or the month first; set the option date_order to dmy or mdy")
+          ? describe(
+              uncommon,
+              "may have the day or the month first; set the option date_order to dmy or mdy")
           : null;
     }
     // Between commas, "1,5" is as likely to be a list.
@@ -147,12 +152,15 @@ final class ColumnGuess {
             && layout.delimiter() == ','
             && layout.options().numbers() == null;
     return rivals || unusual
-        ? describe(uncommon, "can be read in two ways; set the option decimal_separator to '.' or ','")
+        ? describe(
+            uncommon, "can be read in two ways; set the option decimal_separator to '.' or ','")
         : null;
   }
 
   private String describe(Cell cell, String reason) {
     String message = "%s in column %s %s, or add the column to the option text_columns";
-    return layout.options().at(cell.line(), message.formatted(quote(cell.text()), quote(name), reason));
+    return layout
+        .options()
+        .at(cell.line(), message.formatted(quote(cell.text()), quote(name), reason));
   }
 }

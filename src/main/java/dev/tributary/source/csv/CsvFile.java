@@ -1,6 +1,6 @@
 package dev.tributary.source.csv;
 
-import com.github.benmanes.caffeine.cache.Cache;
+import com.google.common.cache.Cache;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.csv.OpenFile.ChangedException;
@@ -20,8 +20,8 @@ final class CsvFile {
   private static final int ATTEMPTS = 5;
 
   /**
-   * The coarsest tick of a file system's clock. A second write within one tick may keep the stamp, so
-   * a stamp is trusted only once the content was checked this long after the stamp first showed.
+   * The coarsest tick of a file system's clock. A second write within one tick may keep the stamp,
+   * so a stamp is trusted only once the content was checked this long after the stamp first showed.
    */
   private static final long TICK_NANOS = 2_000_000_000L;
 
@@ -89,7 +89,8 @@ final class CsvFile {
     if (snapshot.estimatedBytes() > (options.pinned() ? 2 * cacheBytes : cacheBytes / 2)) {
       if (options.pinned()) {
         throw options.fault(
-            1, "the file is too large for enable_cache; turn that off, or give the heap more memory");
+            1,
+            "the file is too large for enable_cache; turn that off, or give the heap more memory");
       }
       return new Streamed(snapshot, file);
     }
@@ -117,7 +118,7 @@ final class CsvFile {
       latest = snapshot;
     }
     stampSeen = sameStamp ? stampSeen : now;
-    trusted = now - stampSeen > TICK_NANOS;
+    trusted = now - stampSeen > TICK_NANOS && file.isUnchanged();
     stamp = file.stamp();
     return snapshot;
   }
@@ -149,7 +150,8 @@ final class CsvFile {
         };
     return new QueryException(
         Code.SOURCE_UNAVAILABLE,
-        "Source '%s': %s cannot be read: %s".formatted(options.source(), options.path().getFileName(), reason),
+        "Source '%s': %s cannot be read: %s"
+            .formatted(options.source(), options.path().getFileName(), reason),
         cause);
   }
 }

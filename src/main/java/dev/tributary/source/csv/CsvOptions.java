@@ -110,7 +110,8 @@ record CsvOptions(
       throw source.refuse("path", "is not a file name in this locale: " + e.getReason());
     }
     if (!Files.isRegularFile(path)) {
-      throw source.refuse("path", path + (Files.exists(path) ? " is not a file" : " does not exist"));
+      throw source.refuse(
+          "path", path + (Files.exists(path) ? " is not a file" : " does not exist"));
     }
     return path;
   }

@@ -90,12 +90,14 @@ record CsvScan(CsvSource source, List<SourceColumn> planned, List<Integer> wante
       ended = true;
       CsvFile.Streamed streamed = held;
       if (streamed != null) {
-        source.vertx().executeBlocking(
-            () -> {
-              streamed.close();
-              return null;
-            },
-            false);
+        source
+            .vertx()
+            .executeBlocking(
+                () -> {
+                  streamed.close();
+                  return null;
+                },
+                false);
       }
     }
   }

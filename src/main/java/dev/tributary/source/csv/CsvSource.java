@@ -24,7 +24,8 @@ record CsvSource(String name, CsvFile file, Vertx vertx) implements Source, Conn
         () -> {
           try (CsvFile.View view = file.open()) {
             Snapshot snapshot = view.snapshot();
-            return List.of(new Table(List.of(name), columns(snapshot), snapshot.estimatedRows(), this));
+            return List.of(
+                new Table(List.of(name), columns(snapshot), snapshot.estimatedRows(), this));
           }
         });
   }
@@ -48,7 +49,9 @@ record CsvSource(String name, CsvFile file, Vertx vertx) implements Source, Conn
 
   <T> Uni<T> blocking(Callable<T> work) {
     return Uni.createFrom()
-        .<T>emitter(emitter -> vertx.executeBlocking(work, false).onComplete(emitter::complete, emitter::fail))
+        .<T>emitter(
+            emitter ->
+                vertx.executeBlocking(work, false).onComplete(emitter::complete, emitter::fail))
         .onFailure(IOException.class)
         .transform(file::unavailable);
   }

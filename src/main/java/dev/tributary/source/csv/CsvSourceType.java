@@ -1,7 +1,7 @@
 package dev.tributary.source.csv;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.Source;
 import dev.tributary.source.SourceServices;
@@ -23,11 +23,13 @@ public final class CsvSourceType implements SourceType {
   CsvSourceType(Vertx vertx, long cacheBytes) {
     this.vertx = vertx;
     this.cacheBytes = cacheBytes;
+    // Caffeine finds its weighted cache by reflection, which Quarkus does not register.
     this.cache =
-        Caffeine.newBuilder()
-            .executor(Runnable::run)
+        CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
             .maximumWeight(cacheBytes)
-            .<Snapshot, List<Chunk>>weigher((_, chunks) -> chunks.stream().mapToInt(Chunk::bytes).sum())
+            .<Snapshot, List<Chunk>>weigher(
+                (_, chunks) -> chunks.stream().mapToInt(Chunk::bytes).sum())
             .build();
   }
 

@@ -52,7 +52,8 @@ final class DateCells {
   private static LocalDateTime read(String text, Spelling spelling) throws Misfit {
     try {
       if (isIso(text)) {
-        LocalDate date = LocalDate.of(pair(text, 0) * 100 + pair(text, 2), pair(text, 5), pair(text, 8));
+        LocalDate date =
+            LocalDate.of(pair(text, 0) * 100 + pair(text, 2), pair(text, 5), pair(text, 8));
         return text.length() == ISO_DATE
             ? date.atStartOfDay()
             : date.atTime(pair(text, 11), pair(text, 14), pair(text, 17));
@@ -77,7 +78,10 @@ final class DateCells {
     for (int i = 0; fits && i < length; i++) {
       char found = text.charAt(i);
       char wanted = ISO.charAt(i);
-      fits = wanted == '0' ? found >= '0' && found <= '9' : found == wanted || (i == ISO_DATE && found == ' ');
+      fits =
+          wanted == '0'
+              ? found >= '0' && found <= '9'
+              : found == wanted || (i == ISO_DATE && found == ' ');
     }
     return fits;
   }

@@ -99,8 +99,8 @@ record Layout(CsvOptions options, char delimiter, int skipped, List<String> name
   }
 
   /**
-   * How many rows of one cell stand above a wider table. They could be a table of one column, so the
-   * header must be set off from them, or be words above numbers.
+   * How many rows of one cell stand above a wider table. They could be a table of one column, so
+   * the header must be set off from them, or be words above numbers.
    */
   private static int titles(List<Row> rows) {
     int count = (int) rows.stream().takeWhile(row -> row.extent() == 1).count();

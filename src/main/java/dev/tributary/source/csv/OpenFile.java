@@ -45,7 +45,8 @@ final class OpenFile implements Closeable {
   /** The change time, where there is one, gives away a copy that kept the modification time. */
   private static Map<String, Object> stamp(Path path) throws IOException {
     boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
-    return Files.readAttributes(path, (unix ? "unix:ctime," : "") + "fileKey,size,lastModifiedTime");
+    return Files.readAttributes(
+        path, (unix ? "unix:ctime," : "") + "fileKey,size,lastModifiedTime");
   }
 
   /** The file's identity, size and times just before it was opened. */

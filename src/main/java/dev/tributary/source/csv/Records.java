@@ -1,11 +1,11 @@
 package dev.tributary.source.csv;
 
+import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.FieldModifier;
-import de.siegmar.fastcsv.reader.CsvParseException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +22,7 @@ final class Records {
   private static final char BYTE_ORDER_MARK = 0xFEFF;
   private static final int MAX_ROW_CHARACTERS = 4 << 20;
   private static final Pattern PLACE = Pattern.compile("line (\\d+)");
-  private static final FieldModifier STRIP = 
+  private static final FieldModifier STRIP =
       new FieldModifier() {
         @Override
         public String modify(long line, int index, boolean quoted, String cell) {
@@ -59,7 +59,14 @@ final class Records {
             .allowUnclosedQuote(false)
             .maxBufferSize(MAX_ROW_CHARACTERS)
             .trimWhitespacesAroundQuotes(delimiter != ' ')
-            .build(CsvRecordHandler.of(handler -> handler.fieldModifier(STRIP).maxFieldSize(MAX_ROW_CHARACTERS).maxRecordSize(MAX_ROW_CHARACTERS)), text)
+            .build(
+                CsvRecordHandler.of(
+                    handler ->
+                        handler
+                            .fieldModifier(STRIP)
+                            .maxFieldSize(MAX_ROW_CHARACTERS)
+                            .maxRecordSize(MAX_ROW_CHARACTERS)),
+                text)
             .iterator();
   }
 

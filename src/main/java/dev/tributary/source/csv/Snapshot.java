@@ -46,7 +46,8 @@ final class Snapshot {
     this.estimatedRows = row == null ? count : Math.max(count, content.size() / row.characters());
     this.columns =
         IntStream.range(0, guesses.size())
-            .mapToObj(i -> guesses.get(i).result(reading(whole ? previous : null, layout.names().get(i))))
+            .mapToObj(
+                i -> guesses.get(i).result(reading(whole ? previous : null, layout.names().get(i))))
             .toList();
     columns.stream().filter(column -> column.doubt() != null).forEach(c -> LOG.warning(c.doubt()));
   }
@@ -56,7 +57,8 @@ final class Snapshot {
     if (TOTAL.matcher(last.cell(0)).matches() && last.hasNumber()) {
       throw options.fault(
           last.line(),
-          quote(last.cell(0)) + " may start a row of totals; set the option has_totals_row to true or false");
+          quote(last.cell(0))
+              + " may start a row of totals; set the option has_totals_row to true or false");
     }
   }
 
@@ -84,7 +86,8 @@ final class Snapshot {
 
   /** Decodes the wanted columns, apart from those in doubt. */
   ChunkReader read(OpenFile file, List<Integer> wanted) throws IOException {
-    List<Integer> sure = wanted.stream().distinct().filter(i -> columns.get(i).doubt() == null).toList();
+    List<Integer> sure =
+        wanted.stream().distinct().filter(i -> columns.get(i).doubt() == null).toList();
     return new ChunkReader(layout.options(), layout.rows(file.stream(content)), columns, sure);
   }
 }
