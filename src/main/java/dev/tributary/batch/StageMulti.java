@@ -1,5 +1,6 @@
 package dev.tributary.batch;
 
+import io.netty.util.ReferenceCounted;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.Subscriptions;
 import io.smallrye.mutiny.operators.AbstractMulti;
@@ -235,6 +236,8 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
   private static void discard(@Nullable Object item) {
     if (item instanceof Batch batch) {
       batch.close();
+    } else if (item instanceof ReferenceCounted buffer) {
+      buffer.release();
     }
   }
 }
