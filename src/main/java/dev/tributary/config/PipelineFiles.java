@@ -36,7 +36,12 @@ public final class PipelineFiles {
     return List.copyOf(pipelines.values());
   }
 
-  private static List<Path> files(Path path) {
+  /**
+   * The files that {@link #load} reads.
+   *
+   * @throws ConfigException if a directory has none, or cannot be listed
+   */
+  public static List<Path> files(Path path) {
     if (!Files.isDirectory(path)) {
       return List.of(path);
     }
