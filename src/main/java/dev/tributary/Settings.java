@@ -1,0 +1,183 @@
+package dev.tributary;
+
+import io.quarkus.runtime.configuration.MemorySize;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Every setting, all read at run time. docs/configuration.md lists them, and a test compares. */
+@ConfigMapping(prefix = "tributary")
+public interface Settings {
+  /** The context file. */
+  Optional<Path> ctx();
+
+  /** A pipeline file, or a directory of them. */
+  Optional<Path> pipeline();
+
+  Http http();
+
+  Query query();
+
+  Sources sources();
+
+  MemoryLimits memory();
+
+  Reload reload();
+
+  Shutdown shutdown();
+
+  Log log();
+
+  Tracing tracing();
+
+  /** Where a route is served. */
+  enum Exposure {
+    /** Only if the listener is on a loopback address. */
+    LOOPBACK,
+    ALWAYS,
+    NEVER
+  }
+
+  /** Not {@code tributary.port}: Kubernetes sets TRIBUTARY_PORT for a Service of that name. */
+  interface Http {
+    /** The address to listen on. */
+    @WithDefault("127.0.0.1")
+    String host();
+
+    /** The port to listen on; 0 picks a free one. */
+    @WithDefault("8080")
+    int port();
+
+    /** A PEM certificate chain. With it, the port speaks only HTTPS. */
+    Optional<Path> tlsCertificate();
+
+    /** The certificate's PEM key. */
+    Optional<Path> tlsKey();
+
+    /** Further names that a loopback listener answers to. */
+    Optional<List<String>> allowedHosts();
+
+    /** Where {@code /query} is served. */
+    @WithDefault("loopback")
+    Exposure adHoc();
+
+    /** Where {@code /queries} and {@code /{name}/explain} are served. */
+    @WithDefault("loopback")
+    Exposure admin();
+
+    /** The largest request body. */
+    @WithDefault("2M")
+    MemorySize maxBodySize();
+  }
+
+  /** Limits on queries. */
+  interface Query {
+    /** The deadline, from a request's arrival to its last byte. */
+    @WithDefault("30s")
+    Duration timeout();
+
+    /** How many run at once; by default as many as the memory allows, up to 256. */
+    OptionalInt maxRunning();
+
+    /** How many more may wait. */
+    @WithDefault("1024")
+    int maxQueued();
+
+    /** Threads for heavy work; by default one per core. */
+    OptionalInt workers();
+
+    /** The longest ad-hoc SQL, in characters. */
+    @WithDefault("65536")
+    int maxSqlLength();
+
+    /** How many ad-hoc statements stay planned. */
+    @WithDefault("256")
+    int cachedPlans();
+
+    /** Whether sources get more than their scans. */
+    @WithDefault("true")
+    boolean pushdown();
+  }
+
+  /** What holds for all sources. */
+  interface Sources {
+    /** Whether a source that cannot be reached stops the start. */
+    @WithDefault("true")
+    boolean required();
+
+    /** How long a source may take to accept a connection or answer a probe. */
+    @WithDefault("5s")
+    Duration connectTimeout();
+
+    /** How long a source may take to give its tables. */
+    @WithDefault("60s")
+    Duration schemaTimeout();
+
+    /** The most connections open to one server. */
+    @WithDefault("512")
+    int maxConnections();
+
+    /** How often sources are probed; 0 is never. */
+    @WithDefault("10s")
+    Duration probeInterval();
+
+    /** How often schemas are read again; 0 is never. */
+    @WithDefault("60s")
+    Duration refreshInterval();
+  }
+
+  /** What is unset here, {@link MemoryBudget} derives. */
+  interface MemoryLimits {
+    /** What the whole process may use; by default the container's limit. */
+    Optional<MemorySize> limit();
+
+    /** The Arrow memory that queries share. */
+    Optional<MemorySize> arrow();
+
+    /** The Arrow memory of one query. */
+    Optional<MemorySize> query();
+  }
+
+  /** Following the files. */
+  interface Reload {
+    /** How often the context and pipeline files are compared; 0 is never. */
+    @WithDefault("2s")
+    Duration interval();
+  }
+
+  /** What follows SIGTERM. */
+  interface Shutdown {
+    /** How long to go on serving while reporting not ready. */
+    @WithDefault("0s")
+    Duration delay();
+
+    /** How long running requests then have to finish. */
+    @WithDefault("35s")
+    Duration timeout();
+  }
+
+  /** The log, on standard output. */
+  interface Log {
+    /** Whether each line is a JSON object. */
+    @WithDefault("false")
+    boolean json();
+
+    /** Queries that take longer are logged; 0 logs none. */
+    @WithDefault("5s")
+    Duration slowQuery();
+  }
+
+  /** OpenTelemetry. */
+  interface Tracing {
+    /** An OTLP collector. Without one there is no tracing. */
+    Optional<String> endpoint();
+
+    /** {@code grpc} or {@code http/protobuf}. */
+    @WithDefault("grpc")
+    String protocol();
+  }
+}

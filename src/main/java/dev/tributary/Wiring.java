@@ -1,0 +1,192 @@
+package dev.tributary;
+
+import dev.tributary.api.ApiOptions;
+import dev.tributary.batch.Memory;
+import dev.tributary.config.ConfigException;
+import dev.tributary.pipeline.Maintenance;
+import dev.tributary.pipeline.Queries;
+import dev.tributary.pipeline.Registry;
+import dev.tributary.pipeline.Reloader;
+import dev.tributary.pipeline.Snapshot;
+import dev.tributary.source.SourceServices;
+import dev.tributary.source.SourceType;
+import dev.tributary.source.csv.CsvSourceType;
+import io.quarkus.runtime.ImageMode;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import io.quarkus.runtime.configuration.MemorySize;
+import io.vertx.core.Vertx;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Disposes;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import org.eclipse.microprofile.config.Config;
+import org.graalvm.nativeimage.RuntimeOptions;
+import org.jboss.logging.Logger;
+
+/** Builds the plain-Java parts from the settings, and loads the files before the port opens. */
+@Singleton
+final class Wiring {
+  private static final Logger LOG = Logger.getLogger(Wiring.class);
+
+  private final Settings settings;
+  private final MemoryBudget budget;
+  private final Executor workers;
+  private final Maintenance maintenance = new Maintenance();
+
+  Wiring(Settings settings, Vertx vertx) {
+    SettingsCheck.check(settings, vertx);
+    this.settings = settings;
+    this.budget = budget(settings.memory());
+    this.workers =
+        Executors.newFixedThreadPool(
+            settings.query().workers().orElse(Runtime.getRuntime().availableProcessors()),
+            Thread.ofPlatform().name("tributary-worker-", 0).daemon().factory());
+  }
+
+  /** Each kind of source is registered here. */
+  private static List<SourceType> sourceTypes(SourceServices services) {
+    return List.of(new CsvSourceType(services));
+  }
+
+  void start(
+      @Observes StartupEvent event,
+      ApiOptions checkedFirst,
+      Registry registry,
+      Reloader reloader,
+      Memory memory) {
+    reloader.load();
+    maintenance.start(
+        registry,
+        reloader,
+        new Maintenance.Intervals(
+            settings.reload().interval(),
+            settings.sources().probeInterval(),
+            settings.sources().refreshInterval()));
+    Snapshot loaded = registry.current();
+    LOG.infof(
+        "Loaded %d sources and %d pipelines. Memory in MiB: limit %d, heap %d, network %d, Arrow %d",
+        loaded.sources().size(),
+        loaded.pipelines().size(),
+        budget.limit() >> 20,
+        budget.heap() >> 20,
+        budget.network() >> 20,
+        memory.limitBytes() >> 20);
+  }
+
+  void stop(@Observes ShutdownEvent event) {
+    maintenance.close();
+  }
+
+  void close(@Disposes Registry registry) {
+    registry.close();
+  }
+
+  @Produces
+  @Singleton
+  Registry registry(Vertx vertx) {
+    Settings.Sources sources = settings.sources();
+    SourceServices services =
+        new SourceServices(
+            vertx, System.getenv(), sources.connectTimeout(), sources.maxConnections());
+    Registry.Options options =
+        new Registry.Options(
+            sources.required(),
+            // Longer than a source's own limit, whose failure says more.
+            sources.connectTimeout().multipliedBy(2),
+            sources.schemaTimeout(),
+            settings.query().pushdown(),
+            settings.query().cachedPlans());
+    return new Registry(sourceTypes(services), options, maintenance.planner());
+  }
+
+  @Produces
+  @Singleton
+  Reloader reloader(Registry registry) {
+    Path context =
+        settings
+            .ctx()
+            .orElseThrow(
+                () -> new ConfigException("no context file: give --ctx FILE (see --help)"));
+    return new Reloader(registry, context, settings.pipeline().orElse(null));
+  }
+
+  @Produces
+  @Singleton
+  Memory memory() {
+    long shared = settings.memory().arrow().map(MemorySize::asLongValue).orElse(budget.arrow());
+    long each = settings.memory().query().map(MemorySize::asLongValue).orElse(shared / 4 * 3);
+    return new Memory(shared, each, workers);
+  }
+
+  @Produces
+  @Singleton
+  Queries queries(Registry registry, Memory memory) {
+    Settings.Query query = settings.query();
+    int maxRunning = query.maxRunning().orElse(budget.maxRunning());
+    return new Queries(
+        registry,
+        memory,
+        workers,
+        new Queries.Limits(maxRunning, query.maxQueued(), query.timeout()));
+  }
+
+  @Produces
+  @Singleton
+  ApiOptions api(Config config) {
+    // Quarkus's own property is what counts, and an operator can set it directly.
+    boolean loopback = isLoopback(config.getValue("quarkus.http.host", String.class));
+    Settings.Http http = settings.http();
+    return new ApiOptions(
+        loopback,
+        http.allowedHosts().orElse(List.of()).stream()
+            .map(host -> host.strip().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toUnmodifiableSet()),
+        isServed(http.adHoc(), loopback),
+        isServed(http.admin(), loopback),
+        http.maxBodySize().asLongValue(),
+        settings.query().maxSqlLength(),
+        settings.query().timeout(),
+        settings.log().slowQuery(),
+        !config.getValue("quarkus.otel.sdk.disabled", Boolean.class));
+  }
+
+  private static boolean isServed(Settings.Exposure exposure, boolean loopback) {
+    return switch (exposure) {
+      case LOOPBACK -> loopback;
+      case ALWAYS -> true;
+      case NEVER -> false;
+    };
+  }
+
+  private static boolean isLoopback(String host) {
+    try {
+      return InetAddress.getByName(host).isLoopbackAddress();
+    } catch (UnknownHostException e) {
+      throw new ConfigException("tributary.http.host: '" + host + "' is not a known address");
+    }
+  }
+
+  private static MemoryBudget budget(Settings.MemoryLimits limits) {
+    Runtime runtime = Runtime.getRuntime();
+    long limit =
+        limits
+            .limit()
+            .map(MemorySize::asLongValue)
+            .orElseGet(() -> ContainerLimit.read(Path.of("/")).orElse(4 * runtime.maxMemory()));
+    boolean nativeImage = ImageMode.current().isNativeImage();
+    // Without -Xmx, a native image would let its heap grow to most of the machine.
+    if (nativeImage && RuntimeOptions.<Long>get("MaxHeapSize") == 0) {
+      RuntimeOptions.set("MaxHeapSize", MemoryBudget.heapFor(limit));
+    }
+    return MemoryBudget.of(limit, runtime.maxMemory(), nativeImage);
+  }
+}

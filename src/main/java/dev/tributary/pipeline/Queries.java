@@ -1,0 +1,61 @@
+package dev.tributary.pipeline;
+
+import dev.tributary.batch.Memory;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.Context;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Runs statements within the limits on their number and their time. */
+public final class Queries {
+  /** The {@code timeout} includes the wait for a turn, and the caller's reading of the result. */
+  public record Limits(int maxRunning, int maxQueued, Duration timeout) {}
+
+  /** Who asks. Both ids may be the caller's own choice, so neither is unique. */
+  public record Caller(String requestId, @Nullable String sessionId) {}
+
+  /** What all queries share. */
+  record Services(
+      Registry registry,
+      Memory memory,
+      Executor workers,
+      Admission<RunningQuery> admission,
+      Duration timeout) {}
+
+  private final Services services;
+  private final AtomicLong ids = new AtomicLong();
+
+  public Queries(Registry registry, Memory memory, Executor workers, Limits limits) {
+    Admission<RunningQuery> admission = new Admission<>(limits.maxRunning(), limits.maxQueued());
+    this.services = new Services(registry, memory, workers, admission, limits.timeout());
+  }
+
+  /**
+   * Runs a statement and ends on {@code context}, where it must be subscribed to. By then, and also
+   * after a cancellation, the query's memory is freed and its sources are told to stop.
+   */
+  public Uni<Void> run(Context context, Caller caller, Statement statement, Delivery delivery) {
+    return Uni.createFrom()
+        .emitter(
+            outcome ->
+                new RunningQuery(
+                        ids.incrementAndGet(), caller, statement, delivery, services, context)
+                    .start(outcome));
+  }
+
+  /** The running queries, then the waiting ones. */
+  public List<RunningQuery> all() {
+    return services.admission().all();
+  }
+
+  public int running() {
+    return services.admission().running();
+  }
+
+  public int queued() {
+    return services.admission().queued();
+  }
+}

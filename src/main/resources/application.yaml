@@ -1,0 +1,59 @@
+# Tributary's own settings and their defaults are in dev.tributary.Settings and
+# docs/configuration.md. This file fits Quarkus to them.
+quarkus:
+  banner:
+    enabled: false
+  package:
+    jar:
+      manifest:
+        attributes:
+          # Arrow reads the address of direct buffers.
+          Add-Opens: java.base/java.nio
+          Enable-Native-Access: ALL-UNNAMED
+  http:
+    host: ${tributary.http.host}
+    port: ${tributary.http.port}
+    limits:
+      # The routes apply tributary.http.max-body-size themselves, to answer in the envelope.
+      max-body-size: 1024G
+  shutdown:
+    delay-enabled: true
+    delay: ${tributary.shutdown.delay}
+    timeout: ${tributary.shutdown.timeout}
+  arc:
+    # No bean is request-scoped, so Mutiny's callbacks need not carry that context.
+    context-propagation:
+      enabled: false
+  log:
+    console:
+      format: "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5p [%c{1}] %s%e%n"
+      json:
+        enabled: ${tributary.log.json}
+    category:
+      # It announces its choice of allocator.
+      "org.apache.arrow":
+        level: WARN
+  micrometer:
+    binder:
+      # These label by path, method or address, which callers choose.
+      http-server:
+        enabled: false
+      http-client:
+        enabled: false
+      vertx:
+        enabled: false
+      grpc-client:
+        enabled: false
+      grpc-server:
+        enabled: false
+  otel:
+    sdk:
+      disabled: true
+    instrument:
+      # The spans are our own: these would record URLs, which carry the callers' values to sources.
+      vertx-http: false
+      rest: false
+      grpc: false
+  native:
+    resources:
+      includes: tributary-version.txt

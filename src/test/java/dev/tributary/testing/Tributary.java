@@ -1,0 +1,278 @@
+package dev.tributary.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The packaged application as a process on a free loopback port: the jar, or the native binary that
+ * the system property {@code tributary.binary} names. It ends with this JVM at the latest.
+ */
+public final class Tributary implements AutoCloseable {
+  private static final Pattern LISTENING = Pattern.compile("Listening on: (https?)://\\S+:(\\d+)");
+  private static final Duration LIMIT = Duration.ofMinutes(3);
+  private static final String BINARY = System.getProperty("tributary.binary", "");
+  private static Tributary examples;
+
+  /** How a process ended, and what it wrote. */
+  public record Exit(int code, String out, String err) {}
+
+  /** What to start. */
+  public static final class Launch {
+    private final List<String> arguments = new ArrayList<>();
+    private final List<String> runtimeOptions = new ArrayList<>();
+    private final Map<String, String> environment = new HashMap<>();
+
+    private Launch() {}
+
+    public Launch arguments(String... more) {
+      arguments.addAll(List.of(more));
+      return this;
+    }
+
+    public Launch environment(Map<String, String> more) {
+      environment.putAll(more);
+      return this;
+    }
+
+    /** Sets a setting, such as {@code tributary.query.timeout}, through the environment. */
+    public Launch set(String setting, Object value) {
+      String variable = setting.replaceAll("[.-]", "_").toUpperCase(Locale.ROOT);
+      return environment(Map.of(variable, value.toString()));
+    }
+
+    /** Options that both the JVM and a native image know, such as {@code -Xmx256m}. */
+    public Launch runtimeOptions(String... more) {
+      runtimeOptions.addAll(List.of(more));
+      return this;
+    }
+
+    /** Starts it, and waits until it listens. */
+    public Tributary start() {
+      Tributary server = new Tributary(this);
+      server.awaitListening();
+      return server;
+    }
+
+    /** Starts it, and waits until it exits. */
+    public Exit run() {
+      return new Tributary(this).awaitExit();
+    }
+
+    private List<String> command() {
+      List<String> command = new ArrayList<>();
+      if (isNative()) {
+        command.add(BINARY);
+        command.addAll(runtimeOptions);
+      } else {
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(runtimeOptions);
+        command.addAll(List.of("-jar", "target/quarkus-app/quarkus-run.jar"));
+      }
+      command.addAll(arguments);
+      return command;
+    }
+  }
+
+  private final Path out;
+  private final Path err;
+  private final Process process;
+  private HttpClient client;
+  private URI base;
+
+  private Tributary(Launch launch) {
+    Path directory = Cleanup.temporaryDirectory();
+    out = directory.resolve("out");
+    err = directory.resolve("err");
+    ProcessBuilder builder =
+        new ProcessBuilder(launch.command())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile());
+    builder.environment().keySet().removeIf(name -> name.matches("TRIBUTARY_.*|.*JAVA.*_OPTIONS"));
+    builder.environment().put("TZ", "Australia/Adelaide");
+    builder.environment().put("TRIBUTARY_HTTP_PORT", "0");
+    builder.environment().putAll(launch.environment);
+    try {
+      process = builder.start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    Cleanup.atExit(this);
+  }
+
+  public static Launch launch() {
+    return new Launch();
+  }
+
+  /** With the shared servers' credentials in the environment. */
+  public static Launch serving(Path context, Path pipelines) {
+    return launch()
+        .arguments("--ctx", context.toString(), "--pipeline", pipelines.toString())
+        .environment(SampleData.environment());
+  }
+
+  /** One process that serves the examples with default settings. Do not close it. */
+  public static synchronized Tributary examples() {
+    if (examples == null) {
+      examples = serving(SampleData.context(), SampleData.pipelines()).start();
+    }
+    return examples;
+  }
+
+  public static boolean isNative() {
+    return !BINARY.isEmpty();
+  }
+
+  public URI uri(String path) {
+    return URI.create(base + path);
+  }
+
+  public int port() {
+    return base.getPort();
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  /** Standard output so far, which is the log. */
+  public String log() {
+    return read(out);
+  }
+
+  public String errors() {
+    return read(err);
+  }
+
+  public Reply get(String path) {
+    return send(request(path));
+  }
+
+  public Reply post(String path, String json) {
+    return send(request(path, json));
+  }
+
+  public Reply execute(String pipeline, String json) {
+    return post("/" + pipeline + "/execute", json);
+  }
+
+  public Reply query(String sql) {
+    return post("/query", Reply.JSON.createObjectNode().put("sql", sql).toString());
+  }
+
+  /** The sum of the samples whose name and labels start with {@code series}. */
+  public double metric(String series) {
+    return send(request("/q/metrics").header("Accept", "text/plain"))
+        .text()
+        .lines()
+        .filter(line -> line.startsWith(series))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .reduce(Double::sum)
+        .orElseThrow(() -> new AssertionError("There is no series " + series));
+  }
+
+  /** The data of the readiness check. */
+  public JsonNode health() {
+    return get("/q/health/ready").json().findValue("data");
+  }
+
+  public HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(uri(path)).timeout(LIMIT);
+  }
+
+  public HttpRequest.Builder request(String path, String json) {
+    return request(path)
+        .header("Content-Type", "application/json")
+        .POST(HttpRequest.BodyPublishers.ofString(json));
+  }
+
+  public Reply send(HttpRequest.Builder request) {
+    HttpResponse<String> response = send(request, HttpResponse.BodyHandlers.ofString());
+    return new Reply(response.statusCode(), response.headers(), response.body());
+  }
+
+  /** Returns when the headers have come. */
+  public HttpResponse<InputStream> stream(HttpRequest.Builder request) {
+    return send(request, HttpResponse.BodyHandlers.ofInputStream());
+  }
+
+  /** Sends SIGTERM, and does not wait. */
+  public void terminate() {
+    process.toHandle().destroy();
+  }
+
+  public Exit awaitExit() {
+    if (!waitFor(LIMIT)) {
+      throw new AssertionError("Tributary did not exit:\n" + log() + errors());
+    }
+    return new Exit(process.exitValue(), log(), errors());
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+    waitFor(LIMIT);
+  }
+
+  private <T> HttpResponse<T> send(HttpRequest.Builder request, HttpResponse.BodyHandler<T> body) {
+    try {
+      return client.send(request.build(), body);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private void awaitListening() {
+    long giveUp = System.nanoTime() + LIMIT.toNanos();
+    Matcher listening;
+    while (!(listening = LISTENING.matcher(log())).find()) {
+      if (waitFor(Duration.ofMillis(20)) || System.nanoTime() - giveUp > 0) {
+        throw new AssertionError("Tributary did not start:\n" + log() + errors());
+      }
+    }
+    base = URI.create(listening.group(1) + "://127.0.0.1:" + listening.group(2));
+    HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    if (listening.group(1).equals("https")) {
+      builder.sslContext(Certificates.shared().clientContext());
+    }
+    client = builder.build();
+  }
+
+  private boolean waitFor(Duration time) {
+    try {
+      return process.waitFor(time.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
