@@ -33,7 +33,13 @@ class ColumnBuilderTest {
 
   static List<Type> types() {
     return List.of(
-        Type.BOOLEAN, Type.BIGINT, Type.DOUBLE, Type.decimal(38, 3), Type.VARCHAR, ENTRY, Type.list(ENTRY));
+        Type.BOOLEAN,
+        Type.BIGINT,
+        Type.DOUBLE,
+        Type.decimal(38, 3),
+        Type.VARCHAR,
+        ENTRY,
+        Type.list(ENTRY));
   }
 
   @ParameterizedTest
@@ -41,7 +47,8 @@ class ColumnBuilderTest {
   void anyMixOfAppendsReadsBackAsItWasWritten(Type type) {
     for (int seed = 0; seed < 30; seed++) {
       Random random = new Random(seed);
-      List<@Nullable Object> given = values(random, Collections.nCopies(random.nextInt(150), type), seed % 2 == 0);
+      List<@Nullable Object> given =
+          values(random, Collections.nCopies(random.nextInt(150), type), seed % 2 == 0);
       ColumnBuilder first = new ColumnBuilder(type, 0, arena);
       given.forEach(first::append);
       Column source = first.build();
@@ -90,7 +97,8 @@ class ColumnBuilderTest {
 
   private static List<@Nullable Object> values(Random random, List<Type> types, boolean nulls) {
     List<@Nullable Object> values = new ArrayList<>();
-    types.forEach(type -> values.add(nulls && random.nextInt(4) == 0 ? null : value(random, type, nulls)));
+    types.forEach(
+        type -> values.add(nulls && random.nextInt(4) == 0 ? null : value(random, type, nulls)));
     return values;
   }
 
@@ -100,7 +108,8 @@ class ColumnBuilderTest {
       case LONG -> random.nextLong();
       case DOUBLE -> random.nextDouble();
       case INT128 -> new BigDecimal(new BigInteger(120, random).negate(), type.scale());
-      case BYTES -> Long.toString(random.nextLong()).substring(random.nextInt(10)).repeat(random.nextInt(3));
+      case BYTES ->
+          Long.toString(random.nextLong()).substring(random.nextInt(10)).repeat(random.nextInt(3));
       case LIST -> values(random, Collections.nCopies(random.nextInt(3), type.child(0)), nulls);
       case STRUCT -> values(random, type.children().stream().map(Field::type).toList(), nulls);
     };

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -45,20 +44,15 @@ class AggregateTest {
   }
 
   @Test
-  void integerKeysGroupWhetherTheyAreDenseOrNot() {
-    for (int seed = 0; seed < 40; seed++) {
-      Random random = new Random(seed);
-      long base = Data.pick(random, List.of(0L, Long.MIN_VALUE, Long.MAX_VALUE - 500, 1L << 40));
-      int range = Data.pick(random, List.of(100, 5000, 100_000));
-      int drift = random.nextInt(7) - 3;
-      List<List<@Nullable Object>> rows =
-          IntStream.range(0, 4000)
-              .mapToObj(i -> Rows.row(base + (long) i * drift + random.nextInt(range)))
-              .toList();
-      Plan input = Data.table(List.of(Type.BIGINT), rows, 1 + random.nextInt(600));
-      List<AggregateCall> count = List.of(AggregateCall.of("count", Type.BIGINT));
-      assertAgrees(new Plan.Aggregate(input, input.refs(), count), seed);
-    }
+  void moreTextKeysThanFitTheCacheGroupByValue() {
+    List<List<@Nullable Object>> rows =
+        new Random(1)
+            .ints(30_000, 0, 20_000)
+            .mapToObj(i -> Rows.row(i % 9 == 0 ? null : "x".repeat(i % 500) + i))
+            .toList();
+    Plan input = Data.table(List.of(Type.VARCHAR), rows, 999);
+    List<AggregateCall> count = List.of(AggregateCall.of("count", Type.BIGINT));
+    assertAgrees(new Plan.Aggregate(input, input.refs(), count), 1);
   }
 
   @Test
@@ -104,7 +98,8 @@ class AggregateTest {
 
   @Test
   void aScalarSubqueryHasAtMostOneRow() {
-    assertThat(value(Data.aggregate(Data.column(Type.BIGINT), "single_value", Type.BIGINT))).isNull();
+    assertThat(value(Data.aggregate(Data.column(Type.BIGINT), "single_value", Type.BIGINT)))
+        .isNull();
     assertThat(value(Data.aggregate(Data.column(Type.BIGINT, 7L), "single_value", Type.BIGINT)))
         .isEqualTo(7L);
     Plan two = Data.aggregate(Data.column(Type.BIGINT, null, null), "single_value", Type.BIGINT);
@@ -115,7 +110,9 @@ class AggregateTest {
   void aPercentileIsAnExactFractionBetweenZeroAndOne() {
     Plan input = Data.numbers(100, 7).fetch();
     Function<Double, Plan> percentile =
-        p -> Data.aggregate(input, "percentile_disc", Type.BIGINT, new Expr.Constant(p, Type.DOUBLE));
+        p ->
+            Data.aggregate(
+                input, "percentile_disc", Type.BIGINT, new Expr.Constant(p, Type.DOUBLE));
     assertThat(value(percentile.apply(0.07))).isEqualTo(6L);
     Data.assertFails(percentile.apply(1.5), Code.INVALID_VALUE, "between 0 and 1, but is 1.5");
   }

@@ -38,8 +38,20 @@ final class Data {
 
   private static final List<String> TEXTS =
       List.of(
-          "", "\0", "a", "a\0", "é", "\uffff", "😀", "seven77", "seven77\0", "eight888", "eight889",
-          "fourteen 14 14", "fourteen 14 14!", "a long common prefix, then x",
+          "",
+          "\0",
+          "a",
+          "a\0",
+          "é",
+          "\uffff",
+          "😀",
+          "seven77",
+          "seven77\0",
+          "eight888",
+          "eight889",
+          "fourteen 14 14",
+          "fourteen 14 14!",
+          "a long common prefix, then x",
           "a long common prefix, then y");
 
   private Data() {}
@@ -76,7 +88,8 @@ final class Data {
 
   static List<@Nullable Object> row(Random random, List<Type> types, int spread, double nulls) {
     List<@Nullable Object> row = new ArrayList<>();
-    types.forEach(type -> row.add(random.nextDouble() < nulls ? null : value(random, type, spread)));
+    types.forEach(
+        type -> row.add(random.nextDouble() < nulls ? null : value(random, type, spread)));
     return row;
   }
 

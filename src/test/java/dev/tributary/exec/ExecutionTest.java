@@ -93,7 +93,8 @@ class ExecutionTest {
         };
     Plan count = Data.aggregate(new TappedTable(Data.numbers(5, 2)).fetch(), "count", Type.BIGINT);
     engine.start(count, observer, 1).assertCompleted();
-    engine.start(Data.aggregate(Data.numbers(2, 2).fetch(), "single_value", Type.BIGINT), observer, 1);
+    engine.start(
+        Data.aggregate(Data.numbers(2, 2).fetch(), "single_value", Type.BIGINT), observer, 1);
     assertThat(events)
         .containsExactly(
             "memory: scan memory [0], 5 rows, 40 bytes, no failure",

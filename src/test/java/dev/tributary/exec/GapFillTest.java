@@ -16,7 +16,14 @@ import org.junit.jupiter.api.Test;
 
 class GapFillTest {
   private static final List<Type> TYPES =
-      List.of(Type.TIMESTAMP, Type.VARCHAR, Type.BIGINT, Type.BIGINT, Type.VARCHAR, Type.DOUBLE, Type.BIGINT);
+      List.of(
+          Type.TIMESTAMP,
+          Type.VARCHAR,
+          Type.BIGINT,
+          Type.BIGINT,
+          Type.VARCHAR,
+          Type.DOUBLE,
+          Type.BIGINT);
   private static final List<Fill> FILLS =
       List.of(Fill.KEY, Fill.KEY, Fill.NULL, Fill.ZERO, Fill.PREVIOUS, Fill.LINEAR, Fill.LINEAR);
 

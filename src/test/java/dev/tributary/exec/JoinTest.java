@@ -47,7 +47,8 @@ class JoinTest {
         }
       }
       if (random.nextInt(8) == 0) {
-        Expr constant = new Expr.Constant(Data.value(random, types.getFirst(), 2), types.getFirst());
+        Expr constant =
+            new Expr.Constant(Data.value(random, types.getFirst(), 2), types.getFirst());
         Expr column = new Expr.Ref(random.nextInt(2) * WIDTH, types.getFirst());
         conjuncts.add(Expr.predicate("=", constant, column));
       }
@@ -125,7 +126,8 @@ class JoinTest {
   @Test
   void aFailureOfTheLeftSideDoesNotWaitForTheRight() {
     QueryException failure = new QueryException(Code.SOURCE_UNAVAILABLE, "down");
-    TappedTable left = new TappedTable(Data.numbers(0, 1), _ -> Multi.createFrom().failure(failure));
+    TappedTable left =
+        new TappedTable(Data.numbers(0, 1), _ -> Multi.createFrom().failure(failure));
     TappedTable right = TappedTable.silent();
     Data.assertFails(equiJoin(Kind.LEFT, left, right), Code.SOURCE_UNAVAILABLE, "down");
     assertThat(right.running).hasValue(0);
@@ -136,7 +138,8 @@ class JoinTest {
     Plan numbers = Data.numbers(200, 200).fetch();
     Expr never = Expr.predicate("<", SECOND, Expr.of(0));
     try (Engine engine = new Engine()) {
-      var result = engine.start(new Plan.Join(Kind.INNER, numbers, numbers, never), Observer.NONE, 1);
+      var result =
+          engine.start(new Plan.Join(Kind.INNER, numbers, numbers, never), Observer.NONE, 1);
       result.assertNotTerminated();
       engine.work();
       result.assertCompleted().assertHasNotReceivedAnyItem();

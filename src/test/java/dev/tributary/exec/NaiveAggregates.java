@@ -150,7 +150,9 @@ final class NaiveAggregates {
     double place = fraction * (all.size() - 1);
     double share = place % 1;
     double below = number(sorted.get((int) place), 0);
-    return share == 0 ? below : below * (1 - share) + number(sorted.get((int) place + 1), 0) * share;
+    return share == 0
+        ? below
+        : below * (1 - share) + number(sorted.get((int) place + 1), 0) * share;
   }
 
   private static @Nullable Double statistic(String function, List<List<@Nullable Object>> all) {

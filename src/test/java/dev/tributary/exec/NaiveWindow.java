@@ -95,7 +95,8 @@ record NaiveWindow(List<List<@Nullable Object>> rows, List<SortKey> order) {
   }
 
   private boolean inFrame(WindowCall window, int at, int other) {
-    return side(window, window.start(), at, other) >= 0 && side(window, window.end(), at, other) <= 0;
+    return side(window, window.start(), at, other) >= 0
+        && side(window, window.end(), at, other) <= 0;
   }
 
   /** On which side of a row's bound another row lies. */

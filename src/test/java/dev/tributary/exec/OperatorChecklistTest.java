@@ -21,6 +21,7 @@ import dev.tributary.batch.Type;
 import dev.tributary.testing.MemoryTable;
 import dev.tributary.testing.Rows;
 import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -37,7 +38,9 @@ class OperatorChecklistTest {
   private static final Expr FIRST = new Expr.Ref(0, Type.BIGINT);
   private static final Expr SECOND = new Expr.Ref(1, Type.BIGINT);
 
-  /** An operator over the numbers below {@link #ROWS}, and how many rows it gives for them or none. */
+  /**
+   * An operator over the numbers below {@link #ROWS}, and how many rows it gives for them or none.
+   */
   enum Operator {
     FETCH(ROWS, 0, in -> in),
     FILTER(ROWS - 1, 0, in -> new Plan.Filter(in, Expr.predicate(">", FIRST, Expr.of(0)))),
@@ -92,7 +95,8 @@ class OperatorChecklistTest {
 
     private static Plan window(Plan in) {
       Bound start = new Bound(Edge.UNBOUNDED, null);
-      WindowCall call = new WindowCall(count(), false, true, start, new Bound(Edge.CURRENT_ROW, null));
+      WindowCall call =
+          new WindowCall(count(), false, true, start, new Bound(Edge.CURRENT_ROW, null));
       return new Plan.Window(in, List.of(), List.of(SortKey.ascending(0)), List.of(call));
     }
 
@@ -133,8 +137,12 @@ class OperatorChecklistTest {
                 rows.onItem()
                     .transformToIterable(
                         batch -> List.of(new Batch(List.of(batch.column(0).head(0)), 0), batch)));
-    assertThat(engine.collect(Data.aggregate(operator.over.apply(table.fetch()), "count", Type.BIGINT)))
-        .isEqualTo(engine.collect(Data.aggregate(operator.over.apply(INPUT.fetch()), "count", Type.BIGINT)));
+    assertThat(
+            engine.collect(
+                Data.aggregate(operator.over.apply(table.fetch()), "count", Type.BIGINT)))
+        .isEqualTo(
+            engine.collect(
+                Data.aggregate(operator.over.apply(INPUT.fetch()), "count", Type.BIGINT)));
   }
 
   @ParameterizedTest
@@ -156,7 +164,8 @@ class OperatorChecklistTest {
     result.request(1);
     engine.work();
     assertThat(result.assertNotTerminated().getItems()).hasSize(1);
-    boolean readsAllFirst = operator.name().matches("SORT|TOP_N|AGGREGATE|WINDOW|GAP_FILL|(RIGHT|SEMI)_JOIN");
+    boolean readsAllFirst =
+        operator.name().matches("SORT|TOP_N|AGGREGATE|WINDOW|GAP_FILL|(RIGHT|SEMI)_JOIN");
     assertThat(table.batches.get()).isLessThanOrEqualTo(readsAllFirst ? ROWS / BATCH_ROWS : 8);
     result.request(Long.MAX_VALUE);
     engine.work();
@@ -180,12 +189,15 @@ class OperatorChecklistTest {
   @ParameterizedTest
   @EnumSource
   void failsOnceItsScopeIsClosed(Operator operator) {
-    var result = engine.start(operator.over.apply(INPUT.fetch()), Observer.NONE, 0);
+    AssertSubscriber<Integer> result =
+        new Execution(engine.scope, Observer.NONE)
+            .run(operator.over.apply(INPUT.fetch()))
+            .map(Batch::rows)
+            .subscribe()
+            .withSubscriber(AssertSubscriber.create(0));
     engine.work();
     engine.scope.close();
-    result.cancel();
-    engine.work();
-    result = engine.start(operator.over.apply(INPUT.fetch()), Observer.NONE, Long.MAX_VALUE);
+    result.request(Long.MAX_VALUE);
     engine.work();
     result.assertFailedWith(QueryException.class, "cancelled");
   }
@@ -196,7 +208,8 @@ class OperatorChecklistTest {
     try (ExecutorService workers = Executors.newFixedThreadPool(3);
         Memory memory = new Memory(1 << 30, 1 << 30, workers);
         Scope scope = memory.open("threads")) {
-      Multi<Batch> rows = new Execution(scope, Observer.NONE).run(operator.over.apply(INPUT.fetch()));
+      Multi<Batch> rows =
+          new Execution(scope, Observer.NONE).run(operator.over.apply(INPUT.fetch()));
       assertThat(Rows.collect(rows, scope)).hasSize(operator.rows);
     }
   }

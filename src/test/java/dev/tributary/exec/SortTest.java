@@ -37,7 +37,8 @@ class SortTest {
 
   @Test
   void topNHoldsLittleEvenWhenEveryRowBeatsTheLast() {
-    Plan sort = new Plan.Sort(Data.numbers(100_000, 100).fetch(), List.of(new SortKey(0, true, false)));
+    Plan sort =
+        new Plan.Sort(Data.numbers(100_000, 100).fetch(), List.of(new SortKey(0, true, false)));
     try (Engine engine = new Engine(20_000)) {
       assertThat(engine.collect(Data.limit(new Plan.Project(sort, sort.refs()), 0, 2)))
           .containsExactly(Rows.row(99_999L), Rows.row(99_998L));

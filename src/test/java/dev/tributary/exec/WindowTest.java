@@ -48,7 +48,8 @@ class WindowTest {
     String shift = Data.pick(random, List.of("lag", "lead"));
     List<AggregateCall> others =
         List.of(
-            AggregateCall.of(Data.pick(random, List.of("row_number", "rank", "dense_rank")), Type.BIGINT),
+            AggregateCall.of(
+                Data.pick(random, List.of("row_number", "rank", "dense_rank")), Type.BIGINT),
             AggregateCall.of(Data.pick(random, List.of("percent_rank", "cume_dist")), Type.DOUBLE),
             AggregateCall.of("ntile", Type.BIGINT, small),
             AggregateCall.of("nth_value", any.type(), any, small),
@@ -93,7 +94,10 @@ class WindowTest {
         new AggregateCall("count", input.refs(), true, null, List.of(), Type.BIGINT);
     AggregateCall lowest =
         AggregateCall.of(
-            "percentile_disc", Type.BIGINT, Data.ref(input, 0), new Expr.Constant(0.0, Type.DOUBLE));
+            "percentile_disc",
+            Type.BIGINT,
+            Data.ref(input, 0),
+            new Expr.Constant(0.0, Type.DOUBLE));
     assertThat(ascending(input, min, preceding(30_000L, Type.BIGINT)))
         .isEqualTo(LongStream.range(0, rows).map(i -> Math.max(0, i - 30_000)).boxed().toList());
     assertThat(ascending(input, distinct, UNBOUNDED))
@@ -127,7 +131,9 @@ class WindowTest {
     Plan input = Data.column(Type.BIGINT, 1L);
     List<SortKey> order = List.of(SortKey.ascending(0));
     Data.assertFails(
-        window(input, order, COUNT, true, preceding(-1L, Type.BIGINT)), Code.INVALID_VALUE, "negative");
+        window(input, order, COUNT, true, preceding(-1L, Type.BIGINT)),
+        Code.INVALID_VALUE,
+        "negative");
     Data.assertFails(
         window(input, order, COUNT, false, preceding(1L, Type.MONTHS)), Code.INVALID_SQL, "RANGE");
     AggregateCall noTiles = AggregateCall.of("ntile", Type.BIGINT, Expr.of(0));

@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One aggregate call over numbered groups: its FILTER, NULLs and DISTINCT, and then its function. */
+/**
+ * One aggregate call over numbered groups: its FILTER, NULLs and DISTINCT, and then its function.
+ */
 public final class Aggregator {
   private final int arguments;
   private final int strictArguments;
@@ -77,7 +79,8 @@ public final class Aggregator {
       selection = selection.withoutNulls(strict);
     }
     if (distinct != null) {
-      selection = distinct.firstSeen(values.subList(0, arguments), rows, selection, scopes, scratch);
+      selection =
+          distinct.firstSeen(values.subList(0, arguments), rows, selection, scopes, scratch);
     }
     accumulator.add(values, selection, scratch);
   }

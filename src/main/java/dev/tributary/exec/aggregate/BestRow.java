@@ -14,8 +14,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Keeps the row of each group that comes first in some order. A winner is appended to a store, which
- * is compacted whenever most of its rows have since been beaten.
+ * Keeps the row of each group that comes first in some order. A winner is appended to a store,
+ * which is compacted whenever most of its rows have since been beaten.
  */
 final class BestRow implements Accumulator.Combining {
   /** What happens when a row ties with its group's best one. */
@@ -38,7 +38,9 @@ final class BestRow implements Accumulator.Combining {
 
   private int groups;
 
-  /** The result is the first input, or a struct of all the inputs if {@code type} is not its type. */
+  /**
+   * The result is the first input, or a struct of all the inputs if {@code type} is not its type.
+   */
   BestRow(List<Type> inputs, List<SortKey> order, Tie tie, Type type, Arena arena) {
     this.type = type;
     this.wholeRow = type.isNested() && !type.equals(inputs.getFirst());
@@ -122,6 +124,7 @@ final class BestRow implements Accumulator.Combining {
       return held.getFirst().take(rows, rows.length, arena).withType(type);
     }
     List<Column> fields = Positions.take(held, rows, rows.length, arena);
-    return Column.nested(type, rows.length, fields.getFirst().validity(), arena.allocate(0), fields);
+    return Column.nested(
+        type, rows.length, fields.getFirst().validity(), arena.allocate(0), fields);
   }
 }

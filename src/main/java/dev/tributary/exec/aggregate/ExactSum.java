@@ -14,8 +14,8 @@ import java.math.MathContext;
 import java.util.List;
 
 /**
- * The sum or the average of integers or decimals. A sum has 64 bits more than its values, so that only
- * the final result can overflow, whatever the order of the rows.
+ * The sum or the average of integers or decimals. A sum has 64 bits more than its values, so that
+ * only the final result can overflow, whatever the order of the rows.
  */
 final class ExactSum extends FixedState {
   private static final int COUNT = 0;
@@ -135,7 +135,9 @@ final class ExactSum extends FixedState {
           requireInRange(sum(at));
         }
         result.appendInt128(high, low);
-      } else if (small && Math.abs((double) low) < EXACT_IN_DOUBLE && unit * count < EXACT_IN_DOUBLE) {
+      } else if (small
+          && Math.abs((double) low) < EXACT_IN_DOUBLE
+          && unit * count < EXACT_IN_DOUBLE) {
         result.appendDouble(low / (unit * count));
       } else {
         BigDecimal sum = new BigDecimal(sum(at), scale);

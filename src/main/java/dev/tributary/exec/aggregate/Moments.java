@@ -9,8 +9,8 @@ import java.util.List;
 
 /**
  * Variance, covariance and correlation, from means and from sums of products of deviations, which
- * stay accurate when the values are large and close together. A variance is the covariance of a column
- * with itself.
+ * stay accurate when the values are large and close together. A variance is the covariance of a
+ * column with itself.
  */
 final class Moments extends FixedState {
   /** What is computed. */

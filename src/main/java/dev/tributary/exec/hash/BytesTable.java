@@ -13,6 +13,9 @@ final class BytesTable {
 
   private static final long MULTIPLIER = 0xD6E8FEB86659FD93L;
 
+  /** Copies of fewer bytes than this are likely to be in the cache. */
+  private static final long CACHED_BYTES = 1 << 21;
+
   private final WordTable words;
 
   /** For each long string's id, where its length and bytes lie in {@link #copies}. */
@@ -21,25 +24,63 @@ final class BytesTable {
   private final Buffer copies;
   private long used;
 
+  /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private long prefetched;
+
   BytesTable(WordTable words, Arena arena) {
     this.words = words;
     this.places = arena.allocate(0);
     this.copies = arena.allocate(0);
   }
 
-  /** As {@link WordTable#id}. */
-  int id(Buffer data, long start, int length, boolean insert) {
+  /** The word under which a string is sought first. */
+  static long word(Buffer data, long start, int length) {
     if (length < 8) {
-      long bytes = data.getWord(start) & ((1L << 8 * length) - 1);
-      return words.id(bytes | (long) length << 56, insert);
+      return (data.getWord(start) & ((1L << 8 * length) - 1)) | (long) length << 56;
     }
-    return longId(data, start, length, insert);
+    int last = length - 8;
+    long hash = length * MULTIPLIER;
+    for (int i = 0; i < last; i += 8) {
+      hash = mix(hash ^ data.getWord(start + i));
+    }
+    return mix(hash ^ data.getWord(start + last)) | HASHED;
   }
 
-  private int longId(Buffer data, long start, int length, boolean insert) {
+  /**
+   * Loads what looking up some words will read. A lookup is three dependent cache misses; taken one
+   * level at a time for the whole batch, they overlap.
+   */
+  void prefetch(Buffer sought, int count) {
+    if (used < CACHED_BYTES) {
+      return;
+    }
+    int[] ids = new int[count];
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+      ids[found] = sought.getLong(i) < 0 ? words.id(sought.getLong(i), false) : -1;
+      found += ids[found] < 0 ? 0 : 1;
+    }
+    long[] starts = new long[found];
+    for (int i = 0; i < found; i++) {
+      starts[i] = places.getLong(ids[i]);
+    }
+    long sum = 0;
+    for (long start : starts) {
+      sum += copies.getWord(start) + copies.getWord(Math.min(start + 24, used));
+    }
+    prefetched = sum;
+  }
+
+  /** As {@link WordTable#id}, for a string and its {@link #word}. */
+  int id(long word, Buffer data, long start, int length, boolean insert) {
+    return length < 8 ? words.id(word, insert) : longId(word, data, start, length, insert);
+  }
+
+  private int longId(long word, Buffer data, long start, int length, boolean insert) {
     int known = words.size();
     // A string whose hash belongs to another one tries the next hash.
-    for (long hash = hash(data, start, length); ; hash++) {
+    for (long hash = word; ; hash++) {
       int id = words.id(hash | HASHED, insert);
       if (id == known) {
         copy(id, data, start, length);
@@ -70,15 +111,6 @@ final class BytesTable {
       difference |= copies.getWord(place + 4 + i) ^ data.getWord(start + i);
     }
     return difference == 0;
-  }
-
-  static long hash(Buffer data, long start, int length) {
-    int last = length - 8;
-    long hash = length * MULTIPLIER;
-    for (int i = 0; i < last; i += 8) {
-      hash = mix(hash ^ data.getWord(start + i));
-    }
-    return mix(hash ^ data.getWord(start + last));
   }
 
   private static long mix(long word) {

@@ -35,61 +35,81 @@ final class ColumnTable {
 
   /** An id for each of the first rows, as {@link WordTable#id} gives it. */
   int[] ids(Column column, int rows, boolean insert, Arena scratch) {
-    int[] ids = new int[rows];
-    Buffer values = column.values();
-    switch (column.type().layout()) {
-      case BIT -> {
-        for (int i = 0; i < rows; i++) {
-          ids[i] = column.isNull(i) ? nullId(insert) : words.id(values.getBit(i) ? 1 : 0, insert);
-        }
-      }
-      case LONG -> longIds(column, insert, ids);
-      case DOUBLE -> doubleIds(column, insert, ids);
+    return switch (column.type().layout()) {
+      case BIT -> wordIds(column, bitWords(column.values(), rows, scratch), rows, insert);
+      case LONG -> wordIds(column, column.values(), rows, insert);
+      case DOUBLE -> wordIds(column, floatWords(column.values(), rows, scratch), rows, insert);
       case INT128 -> {
-        for (int i = 0; i < rows; i++) {
-          ids[i] = column.isNull(i) ? nullId(insert) : bytes.id(values, i * 16L, 16, insert);
-        }
+        Buffer offsets = Positions.identity(rows + 1, scratch);
+        yield spanIds(column, offsets, column.values(), 16, rows, insert, scratch);
       }
-      case BYTES -> spanIds(column, column.data(), 1, insert, ids);
+      case BYTES -> spanIds(column, column.values(), column.data(), 1, rows, insert, scratch);
       case LIST -> {
-        Column elements = partIds(column, rows == 0 ? 0 : column.offset(rows), insert, scratch);
-        spanIds(column, elements.values(), 8, insert, ids);
+        Buffer elements = partIds(column, rows == 0 ? 0 : column.offset(rows), insert, scratch);
+        yield spanIds(column, column.values(), elements, 8, rows, insert, scratch);
       }
-      case STRUCT ->
-          longIds(
-              partIds(column, rows, insert, scratch).withValidity(column.validity()), insert, ids);
+      case STRUCT -> wordIds(column, partIds(column, rows, insert, scratch), rows, insert);
+    };
+  }
+
+  private static Buffer bitWords(Buffer bits, int rows, Arena scratch) {
+    Buffer result = scratch.allocate(rows * 8L);
+    for (int i = 0; i < rows; i++) {
+      result.setLong(i, bits.getBit(i) ? 1 : 0);
+    }
+    return result;
+  }
+
+  private static Buffer floatWords(Buffer floats, int rows, Arena scratch) {
+    Buffer result = scratch.allocate(rows * 8L);
+    for (int i = 0; i < rows; i++) {
+      // Adding zero turns -0.0 into 0.0, and the conversion gives every NaN the same bits.
+      result.setLong(i, Double.doubleToLongBits(floats.getDouble(i) + 0.0));
+    }
+    return result;
+  }
+
+  private Buffer partIds(Column column, int count, boolean insert, Arena scratch) {
+    int[] ids = requireNonNull(parts).ids(column.children(), count, insert, scratch);
+    return Positions.toColumn(ids, count, scratch).values();
+  }
+
+  private int[] wordIds(Column column, Buffer sought, int rows, boolean insert) {
+    int[] ids = new int[rows];
+    for (int i = 0; i < rows; i++) {
+      ids[i] = column.isNull(i) ? nullId(insert) : words.id(sought.getLong(i), insert);
     }
     return ids;
   }
 
-  private Column partIds(Column column, int count, boolean insert, Arena scratch) {
-    int[] ids = requireNonNull(parts).ids(column.children(), count, insert, scratch);
-    return Positions.toColumn(ids, count, scratch);
-  }
-
-  private void longIds(Column column, boolean insert, int[] ids) {
-    Buffer values = column.values();
-    for (int i = 0; i < ids.length; i++) {
-      ids[i] = column.isNull(i) ? nullId(insert) : words.id(values.getLong(i), insert);
+  /**
+   * A row's key is the part of {@code data} between its offsets, in units of {@code width} bytes.
+   */
+  private int[] spanIds(
+      Column column,
+      Buffer offsets,
+      Buffer data,
+      int width,
+      int rows,
+      boolean insert,
+      Arena scratch) {
+    Buffer sought = scratch.allocate(rows * 8L);
+    for (int i = 0; i < rows; i++) {
+      int start = offsets.getInt(i);
+      int length = (offsets.getInt(i + 1) - start) * width;
+      sought.setLong(i, BytesTable.word(data, (long) start * width, length));
     }
-  }
-
-  private void doubleIds(Column column, boolean insert, int[] ids) {
-    Buffer values = column.values();
-    for (int i = 0; i < ids.length; i++) {
-      // Adding zero turns -0.0 into 0.0, and the conversion gives every NaN the same bits.
-      long word = Double.doubleToLongBits(values.getDouble(i) + 0.0);
-      ids[i] = column.isNull(i) ? nullId(insert) : words.id(word, insert);
-    }
-  }
-
-  private void spanIds(Column column, Buffer data, int width, boolean insert, int[] ids) {
-    for (int i = 0; i < ids.length; i++) {
-      int start = column.offset(i);
-      int length = (column.offset(i + 1) - start) * width;
+    bytes.prefetch(sought, rows);
+    int[] ids = new int[rows];
+    for (int i = 0; i < rows; i++) {
+      int start = offsets.getInt(i);
+      int length = (offsets.getInt(i + 1) - start) * width;
       ids[i] =
-          column.isNull(i) ? nullId(insert) : bytes.id(data, (long) start * width, length, insert);
+          column.isNull(i)
+              ? nullId(insert)
+              : bytes.id(sought.getLong(i), data, (long) start * width, length, insert);
     }
+    return ids;
   }
 
   private int nullId(boolean insert) {

@@ -182,6 +182,8 @@ final class ExistenceJoin extends JoinStage {
   private Batch filtered(Batch left, Arena scratch) {
     int[] rows = new int[left.rows()];
     int count = JoinedRows.where(matched, kind == Plan.Join.Kind.SEMI, rows);
-    return count == 0 ? NOTHING_YET : new Batch(JoinedRows.narrow(left, rows, count, scratch), count);
+    return count == 0
+        ? NOTHING_YET
+        : new Batch(JoinedRows.narrow(left, rows, count, scratch), count);
   }
 }

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /**
- * Expressions that ask only for the columns they read, so that a caller who gathers its input gathers
- * no more than that.
+ * Expressions that ask only for the columns they read, so that a caller who gathers its input
+ * gathers no more than that.
  */
 public final class Expressions {
   private final int[] read;

@@ -47,7 +47,9 @@ public final class RowStore {
     }
   }
 
-  /** Keeps only the rows at the first {@code count} positions, in that order, and frees the rest. */
+  /**
+   * Keeps only the rows at the first {@code count} positions, in that order, and frees the rest.
+   */
   public void keep(Buffer positions, int count) {
     List<Column> before = columns();
     Arena old = current;

@@ -6,8 +6,8 @@ import dev.tributary.batch.Column;
 import dev.tributary.exec.rows.Positions;
 
 /**
- * Rows in order within their partitions. A <i>place</i> is an index into that order, and <i>peers</i>
- * are the rows of a partition that tie on every sort key.
+ * Rows in order within their partitions. A <i>place</i> is an index into that order, and
+ * <i>peers</i> are the rows of a partition that tie on every sort key.
  *
  * @param positions the row at each place
  * @param changes a byte for each place and one past the last, which says what starts there

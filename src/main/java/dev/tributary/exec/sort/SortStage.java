@@ -15,8 +15,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts, and gives at most the first {@code limit} rows. It holds a few times that many: once it has
- * enough, the last of them is a threshold, and rows that do not beat it are never copied.
+ * Sorts, and gives at most the first {@code limit} rows. It holds a few times that many: once it
+ * has enough, the last of them is a threshold, and rows that do not beat it are never copied.
  */
 public final class SortStage extends BlockingStage {
   private final List<SortKey> keys;

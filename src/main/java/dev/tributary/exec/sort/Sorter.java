@@ -10,7 +10,9 @@ import dev.tributary.exec.rows.Positions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A stable sort of row positions: by the first word of the first key, and ties by the next word. */
+/**
+ * A stable sort of row positions: by the first word of the first key, and ties by the next word.
+ */
 public final class Sorter {
   private final List<SortWords> keys;
   private final Buffer positions;
@@ -43,7 +45,9 @@ public final class Sorter {
     return positions;
   }
 
-  /** Rearranges {@code count} positions so that the first {@code wanted} are the least, in order. */
+  /**
+   * Rearranges {@code count} positions so that the first {@code wanted} are the least, in order.
+   */
   static void sortFirst(
       List<Column> columns,
       List<SortKey> keys,

@@ -14,7 +14,8 @@ import java.util.List;
 
 /**
  * An aggregate over each row's frame. Frames that overlap are built from shared parts by {@link
- * SlidingFrames} where the function allows it. Otherwise each distinct frame is a group of its rows.
+ * SlidingFrames} where the function allows it. Otherwise each distinct frame is a group of its
+ * rows.
  */
 final class FrameAggregate {
   /** About how many rows one aggregator takes before its groups are read and freed. */
@@ -41,7 +42,9 @@ final class FrameAggregate {
     if (call.filter() != null) {
       conditions.add(call.filter());
     }
-    call.arguments().stream().limit(1).forEach(x -> conditions.add(Expr.predicate("is_not_null", x)));
+    call.arguments().stream()
+        .limit(1)
+        .forEach(x -> conditions.add(Expr.predicate("is_not_null", x)));
     return new AggregateCall(
         call.function(),
         call.arguments(),

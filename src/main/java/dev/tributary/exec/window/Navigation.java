@@ -79,7 +79,8 @@ final class Navigation {
           continue;
         }
         int step =
-            direction * (steps == null ? 1 : Math.clamp(steps.values().getLong(place), -rows, rows));
+            direction
+                * (steps == null ? 1 : Math.clamp(steps.values().getLong(place), -rows, rows));
         long rank = (long) step + (step > 0 ? ranks.getInt(place + 1) - 1 : ranks.getInt(place));
         int found = step == 0 ? place : within(rank, start, end);
         index.setInt(place, found < 0 && hasDefault ? rows + place : found);

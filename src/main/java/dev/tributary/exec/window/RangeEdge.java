@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds one edge of RANGE frames with an offset. Each row has a <i>limit</i>, its key moved by the
- * offset. The limit is exact even outside the key's type, so a large offset neither wraps nor fails.
+ * offset. The limit is exact even outside the key's type, so a large offset neither wraps nor
+ * fails.
  */
 final class RangeEdge {
   /** No two keys are this far apart, in their own units. */
@@ -49,7 +50,9 @@ final class RangeEdge {
     if (!takes(type, offsetType)) {
       throw new QueryException(
           Code.INVALID_SQL,
-          "A RANGE offset of type " + offsetType + " needs one ORDER BY key that it can be added to");
+          "A RANGE offset of type "
+              + offsetType
+              + " needs one ORDER BY key that it can be added to");
     }
     this.order = order.getFirst();
     this.keys = rows.partitions().arrange(rows.columns().get(this.order.column()), arena);
@@ -90,7 +93,9 @@ final class RangeEdge {
     return !keys.isNull(place);
   }
 
-  /** The edge for a place of the partition from {@code start} to {@code end}, sought from nearby. */
+  /**
+   * The edge for a place of the partition from {@code start} to {@code end}, sought from nearby.
+   */
   int find(int place, int near, int start, int end) {
     aim(place);
     int edge = near;
@@ -107,7 +112,8 @@ final class RangeEdge {
   private void aim(int place) {
     if (keys.type().isFloat()) {
       double key = keys.values().getDouble(place);
-      floatLimit = Double.isInfinite(floatDelta) && !Double.isNaN(key) ? floatDelta : key + floatDelta;
+      floatLimit =
+          Double.isInfinite(floatDelta) && !Double.isNaN(key) ? floatDelta : key + floatDelta;
       return;
     }
     BigInteger step = months == 0 ? delta : calendarStep(keys.values().getLong(place));
@@ -142,5 +148,4 @@ final class RangeEdge {
     }
     return sign == 0 ? isEnd : (sign > 0) == order.descending();
   }
-
 }

@@ -15,8 +15,8 @@ import dev.tributary.exec.rows.Positions;
  * computed when the pivot was set, and the part after it is a prefix that only grows. A frame that
  * starts past the pivot sets a new one at its own end.
  *
- * <p>Every state is a group of one aggregator: an empty one, the prefix, a batch of results, a leaf for
- * each row, and the suffixes by length.
+ * <p>Every state is a group of one aggregator: an empty one, the prefix, a batch of results, a leaf
+ * for each row, and the suffixes by length.
  */
 final class SlidingFrames {
   private static final int EMPTY = 0;

@@ -39,7 +39,8 @@ record SortedRows(List<Column> columns, Partitions partitions) {
       for (int from = 0; from < count(); from = Positions.batchEnd(from, count())) {
         int[] rows = rows(from, Positions.batchEnd(from, count()));
         try (Arena scratch = arena.scope().arena()) {
-          List<Column> part = evaluator.evaluate(at(rows, rows.length, scratch), rows.length, scratch);
+          List<Column> part =
+              evaluator.evaluate(at(rows, rows.length, scratch), rows.length, scratch);
           values.appendRange(part.getFirst(), 0, rows.length);
         }
       }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A window call's result.
  *
- * @param index for each place, its row of {@code values} or -1 for NULL; absent if they are the same
+ * @param index for each place, its row of {@code values} or -1 for NULL; absent if they are the
+ *     same
  */
 record WindowValues(Column values, @Nullable Buffer index) {
   Column slice(int from, int to, Arena arena) {
