@@ -1,6 +1,4 @@
-/**
- * Runs a plan as streams of batches: operators and expression kernels.
- */
+/** Runs a plan as streams of batches: operators and expression kernels. */
 @NullMarked
 package dev.tributary.exec;
 

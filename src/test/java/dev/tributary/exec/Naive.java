@@ -44,12 +44,10 @@ final class Naive {
       for (SortKey key : keys) {
         Object left = first.get(key.column());
         Object right = second.get(key.column());
-        int order =
-            left == null || right == null
-                ? Boolean.compare(left == null, right == null) * (key.nullsFirst() ? -1 : 1)
-                : compare(left, right) * (key.descending() ? -1 : 1);
+        boolean hasNull = left == null || right == null;
+        int order = hasNull ? Boolean.compare(left == null, right == null) : compare(left, right);
         if (order != 0) {
-          return order;
+          return (hasNull ? key.nullsFirst() : key.descending()) ? -order : order;
         }
       }
       return 0;

@@ -20,6 +20,8 @@ final class AllRows implements Accumulator {
   @FunctionalInterface
   interface Finisher {
     /**
+     * Gives one value per group.
+     *
      * @param inputs the rows of some groups, one group after another
      * @param offsets where each of the groups starts, and then where the last one ends
      */

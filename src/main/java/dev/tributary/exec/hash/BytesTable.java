@@ -37,7 +37,7 @@ final class BytesTable {
   /** The word under which a string is sought first. */
   static long word(Buffer data, long start, int length) {
     if (length < 8) {
-      return (data.getWord(start) & ((1L << 8 * length) - 1)) | (long) length << 56;
+      return (data.getWord(start) & ((1L << (8 * length)) - 1)) | (long) length << 56;
     }
     int last = length - 8;
     long hash = length * MULTIPLIER;

@@ -66,7 +66,7 @@ final class WordTable {
   /** The hash's top bits pick the slot, so growing reads and writes both tables in order. */
   private long home(long word) {
     long hash = word * GOLDEN;
-    return ((hash ^ hash >>> 32) * GOLDEN >>> shift) * SLOT;
+    return (((hash ^ (hash >>> 32)) * GOLDEN) >>> shift) * SLOT;
   }
 
   private void grow() {

@@ -98,7 +98,7 @@ record SortWords(Column column, SortKey key) {
   private static long stringWord(Column strings, int row, int depth) {
     int start = strings.offset(row) + (depth - 1) * STRING_BYTES;
     int left = Math.min(strings.offset(row + 1) - start, STRING_BYTES + 1);
-    long bytes = strings.data().getWord(start) & ((1L << 8 * Math.min(left, STRING_BYTES)) - 1);
+    long bytes = strings.data().getWord(start) & ((1L << (8 * Math.min(left, STRING_BYTES))) - 1);
     return (Long.reverseBytes(bytes) | left) ^ Long.MIN_VALUE;
   }
 }
