@@ -47,9 +47,17 @@ public final class Bins {
     if (unit.months() == 0) {
       return fixed(unit.nanos(), timestamp, originOf(unit));
     }
+    return Math.multiplyExact(firstDay(unit, Math.floorDiv(timestamp, NANOS_PER_DAY)), NANOS_PER_DAY);
+  }
+
+  /** The first day of the month, or of the longer unit, that holds a day since 1970. */
+  public static long firstDay(TimeUnit unit, long day) {
     // Decades start in a year that ends in 0, and centuries and millennia in one that ends in 1.
-    int year = unit.compareTo(TimeUnit.DECADE) > 0 ? 2001 : 2000;
-    return months(unit.months(), timestamp, LocalDate.of(year, 1, 1).toEpochDay() * NANOS_PER_DAY);
+    int phase = unit.compareTo(TimeUnit.DECADE) > 0 ? 12 : 0;
+    LocalDate date = LocalDate.ofEpochDay(day);
+    int month = date.getYear() * 12 + date.getMonthValue() - 1;
+    month -= Math.floorMod(month - phase, unit.months());
+    return LocalDate.of(month / 12, month % 12 + 1, 1).toEpochDay();
   }
 
   static void checkStride(long stride) {

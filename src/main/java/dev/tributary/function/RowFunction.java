@@ -38,11 +38,13 @@ public final class RowFunction {
   /** Asks only for the arguments that it needs, which is how CASE, AND and OR guard. */
   public @Nullable Object apply(IntFunction<@Nullable Object> arguments) {
     if (definition.isStrict()) {
+      boolean anyNull = false;
       for (int i = 0; i < values.length; i++) {
         values[i] = arguments.apply(i);
-        if (values[i] == null) {
-          return null;
-        }
+        anyNull |= values[i] == null;
+      }
+      if (anyNull) {
+        return null;
       }
     } else {
       row.moveTo(arguments);

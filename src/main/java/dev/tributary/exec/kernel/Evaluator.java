@@ -4,14 +4,15 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
-import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.function.RowFunction;
-import java.util.stream.IntStream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A bound expression, ready to run over batches. Used by one thread at a time. */
 public final class Evaluator {
   private final Expr expression;
+  private @Nullable Kernel values;
+  private @Nullable List<Kernel> conditions;
 
   public Evaluator(Expr expression) {
     this.expression = expression;
@@ -19,25 +20,30 @@ public final class Evaluator {
 
   /** One value per row, valid while both the batch and the arena are. */
   public Column evaluate(Batch batch, Arena arena) {
-    if (expression instanceof Expr.Ref ref) {
-      return batch.column(ref.index());
+    if (values == null) {
+      values = Kernels.compile(expression);
     }
-    ColumnBuilder result = new ColumnBuilder(expression.type(), batch.rows(), arena);
-    IntStream.range(0, batch.rows())
-        .forEach(row -> result.append(RowFunction.evaluate(expression, i -> batch.column(i).get(row))));
-    return result.build();
+    Vector result = values.evaluate(Frame.of(batch, arena));
+    int rows = batch.rows();
+    return result.isConstant() ? result.column().take(new int[rows], rows, arena) : result.column();
   }
 
-  /** Writes the rows for which the condition is true into {@code rows}, and gives their count. */
+  /**
+   * Writes the rows for which the condition is true into {@code rows}, and gives their count. A row
+   * that one conjunct drops, even with NULL, raises no error in a later one.
+   */
   public int select(Batch batch, Arena arena, int[] rows) {
-    Column condition = evaluate(batch, arena);
-    int count = 0;
-    for (int row = 0; row < batch.rows(); row++) {
-      if (!condition.isNull(row) && condition.values().getBit(row)) {
-        rows[count++] = row;
+    if (conditions == null) {
+      conditions = expression.conjuncts().stream().map(Kernels::compile).toList();
+    }
+    Frame frame = Frame.of(batch, arena).narrowable();
+    for (Kernel condition : conditions) {
+      Vector result = condition.evaluate(frame);
+      if (!frame.retain(result::trueWord)) {
+        return 0;
       }
     }
-    return count;
+    return frame.activeRows(rows);
   }
 
   /** The value of an expression that reads no column. It needs no Arrow memory. */

@@ -1,0 +1,114 @@
+package dev.tributary.exec.kernel;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.batch.ColumnBuilder;
+import dev.tributary.batch.QueryException;
+import dev.tributary.batch.Type;
+import dev.tributary.function.RowFunction;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Picks a kernel for each call. A call that has none goes through the row-wise adapter. */
+final class Kernels {
+  private Kernels() {}
+
+  static Kernel compile(Expr expression) {
+    return kernel(expression.rewrite(Kernels::fold));
+  }
+
+  /** A constant call that fails is kept, and fails only if a row reaches it. */
+  private static Expr fold(Expr expression) {
+    if (expression instanceof Expr.Call call && call.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
+      try {
+        return new Expr.Constant(Evaluator.constant(call), call.type());
+      } catch (QueryException e) {
+        return call;
+      }
+    }
+    return expression;
+  }
+
+  private static Kernel kernel(Expr expression) {
+    return switch (expression) {
+      case Expr.Ref ref -> frame -> frame.column(ref.index());
+      case Expr.Constant constant -> frame -> Vector.of(constant, frame.arena());
+      case Expr.Call call -> kernel(call, call.arguments().stream().map(Kernels::kernel).toList());
+      case Expr.Parameter parameter -> throw new IllegalArgumentException(parameter + " is unbound");
+    };
+  }
+
+  private static Kernel kernel(Expr.Call call, List<Kernel> arguments) {
+    Kernel special =
+        switch (call.function()) {
+          case "and" -> Logic.connect(arguments, false);
+          case "or" -> Logic.connect(arguments, true);
+          case "not" -> Logic.not(arguments.getFirst());
+          case "is_null" -> Logic.nullTest(arguments.getFirst(), true);
+          case "is_not_null" -> Logic.nullTest(arguments.getFirst(), false);
+          case "case" -> Branches.ofCase(arguments, call.type());
+          case "coalesce" -> Branches.ofCoalesce(arguments, call.type());
+          case "in" -> Members.canHold(call) ? new Members(call, arguments.getFirst()) : expanded(call, arguments);
+          case "not_distinct", "nullif" -> expanded(call, arguments);
+          case "cast" -> CastLoops.relabel(call, arguments.getFirst());
+          case "substr" -> TextLoops.substring(call, arguments.getFirst());
+          default -> null;
+        };
+    if (special != null) {
+      return special;
+    }
+    Output.Loop loop = loop(call);
+    return loop == null ? rowWise(call, arguments) : Output.kernel(call, arguments, loop);
+  }
+
+  private static Output.@Nullable Loop loop(Expr.Call call) {
+    return switch (call.function()) {
+      case "=", "<>", "<", "<=", ">", ">=" -> ComparisonLoops.find(call);
+      case "+", "-", "*", "/", "%" -> ArithmeticLoops.find(call);
+      case "negate", "abs", "floor", "ceil", "sqrt" -> ArithmeticLoops.findUnary(call);
+      case "cast" -> CastLoops.find(call);
+      case "like", "ilike", "starts_with", "ends_with", "contains" -> TextLoops.findMatch(call);
+      case "length" -> TextLoops::length;
+      case "date_bin" -> TimeLoops.findBin(call);
+      case "date_trunc" -> TimeLoops.findTruncation(call);
+      case "date_part" -> TimeLoops.findPart(call);
+      default -> null;
+    };
+  }
+
+  /** A function that is spelled out in others, over arguments that are evaluated once. */
+  private static Kernel expanded(Expr.Call call, List<Kernel> arguments) {
+    Type type = call.argument(0).type();
+    Expr first = new Expr.Ref(0, type);
+    List<Expr> equalities =
+        IntStream.range(1, arguments.size()).<Expr>mapToObj(i -> Expr.predicate("=", first, new Expr.Ref(i, type))).toList();
+    Expr bothNull = Expr.predicate("and", Expr.predicate("is_null", first), Expr.predicate("is_null", new Expr.Ref(1, type)));
+    Kernel expansion =
+        kernel(
+            switch (call.function()) {
+              case "in" -> new Expr.Call("or", equalities, Type.BOOLEAN);
+              case "nullif" -> new Expr.Call("case", List.of(equalities.getFirst(), new Expr.Constant(null, type), first), type);
+              default -> Expr.predicate("coalesce", equalities.getFirst(), bothNull);
+            });
+    return frame -> expansion.evaluate(frame.over(Kernel.evaluateAll(arguments, frame)));
+  }
+
+  private static Kernel rowWise(Expr.Call call, List<Kernel> arguments) {
+    RowFunction function = new RowFunction(call);
+    return frame -> {
+      Vector[] vectors = Kernel.evaluateAll(arguments, frame);
+      ColumnBuilder result = new ColumnBuilder(call.type(), frame.rows(), frame.arena());
+      for (int i = 0; i < frame.rows(); i++) {
+        int row = i;
+        frame.arena().scope().check();
+        result.append(frame.isActive(row) ? function.apply(index -> vectors[index].get(row)) : null);
+      }
+      return Vector.of(result.build());
+    };
+  }
+
+  /** The value of an argument that is a constant other than NULL. */
+  static @Nullable Object constant(Expr.Call call, int index) {
+    return call.argument(index) instanceof Expr.Constant constant ? constant.value() : null;
+  }
+}

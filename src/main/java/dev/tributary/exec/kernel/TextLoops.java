@@ -1,0 +1,105 @@
+package dev.tributary.exec.kernel;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.batch.Buffer;
+import dev.tributary.batch.Column;
+import dev.tributary.batch.Type;
+import dev.tributary.function.LikePattern;
+import org.jspecify.annotations.Nullable;
+
+/** Functions that work on UTF-8 without decoding it. */
+final class TextLoops {
+  /** Text is matched on the heap, and copied there so many bytes at a time. */
+  private static final int WINDOW = 1 << 15;
+
+  private TextLoops() {}
+
+  static void length(Vector[] in, Output out) {
+    Vector text = in[0];
+    for (int row = 0; row < out.rows(); row++) {
+      out.setLong(row, Bytes.codePoints(text.column().data(), text.start(row), text.end(row)));
+    }
+  }
+
+  static Output.@Nullable Loop findMatch(Expr.Call call) {
+    if (!(Kernels.constant(call, 1) instanceof String text) || 2 * text.length() + 2 > LikePattern.MAX_LENGTH) {
+      return null;
+    }
+    String literal = text.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_");
+    LikePattern pattern =
+        new LikePattern(
+            switch (call.function()) {
+              case "starts_with" -> literal + "%";
+              case "ends_with" -> "%" + literal;
+              case "contains" -> "%" + literal + "%";
+              case "ilike" -> LikePattern.foldCase(text);
+              default -> text;
+            });
+    boolean ignoreCase = call.isCall("ilike");
+    return (in, out) -> match(pattern, ignoreCase, in[0], out);
+  }
+
+  private static void match(LikePattern pattern, boolean ignoreCase, Vector text, Output out) {
+    byte[] window = new byte[0];
+    int windowStart = 0;
+    int windowEnd = 0;
+    for (int row = 0; row < out.rows(); row++) {
+      if (!out.isWanted(row)) {
+        continue;
+      }
+      int start = text.start(row);
+      int end = text.end(row);
+      if (end > windowEnd) {
+        int size = Math.max(end - start, Math.min(WINDOW, text.end(out.rows() - 1) - start));
+        window = size > window.length ? new byte[size] : window;
+        text.column().data().getBytes(start, window, 0, size);
+        windowStart = start;
+        windowEnd = start + size;
+      }
+      if (ignoreCase && !foldAscii(window, start - windowStart, end - windowStart)) {
+        out.defer(row);
+      } else {
+        out.setBit(row, pattern.matches(window, start - windowStart, end - windowStart));
+      }
+    }
+  }
+
+  /** Puts ASCII letters in lower case, and says whether all is ASCII. */
+  private static boolean foldAscii(byte[] text, int from, int to) {
+    int seen = 0;
+    for (int i = from; i < to; i++) {
+      seen |= text[i];
+      text[i] = (byte) (text[i] >= 'A' && text[i] <= 'Z' ? text[i] + 32 : text[i]);
+    }
+    return seen >= 0;
+  }
+
+  /** A kernel for {@code substr} with a constant position and length, if this is one. */
+  static @Nullable Kernel substring(Expr.Call call, Kernel argument) {
+    Object given = call.arguments().size() > 2 ? Kernels.constant(call, 2) : (Object) Long.MAX_VALUE;
+    if (!(Kernels.constant(call, 1) instanceof Long start && start >= 1 && given instanceof Long length && length >= 0)) {
+      return null;
+    }
+    return frame -> substring(argument.evaluate(frame), start - 1, length, frame);
+  }
+
+  private static Vector substring(Vector text, long skipped, long length, Frame frame) {
+    Buffer source = text.column().data();
+    Buffer offsets = frame.arena().allocate((frame.rows() + 1L) * 4);
+    Buffer data = frame.arena().allocate(frame.rows());
+    int size = 0;
+    offsets.setInt(0, 0);
+    for (int row = 0; row < frame.rows(); row++) {
+      int from = Bytes.skip(source, text.start(row), text.end(row), skipped);
+      int count = Bytes.skip(source, from, text.end(row), length) - from;
+      data.ensure(Math.addExact(size, count));
+      // Whole words overshoot into the padding, or into bytes that the next row overwrites.
+      for (int copied = 0; copied < count; copied += 8) {
+        data.setWord((long) size + copied, source.getWord((long) from + copied));
+      }
+      size += count;
+      offsets.setInt(row + 1, size);
+    }
+    return Vector.of(Column.bytes(Type.VARCHAR, frame.rows(), frame.validity(text), offsets, data));
+  }
+}
