@@ -38,8 +38,7 @@ final class Casts {
     try {
       return value instanceof String text ? parse(text, to) : convert(value, from, to);
     } catch (ArithmeticException | NumberFormatException | DateTimeException e) {
-      String shown = value instanceof Long ? value.toString() : Errors.quote(Values.format(value, from));
-      throw Errors.invalidValue("Cannot cast " + shown + " to " + to, e);
+      throw Errors.invalidValue("Cannot cast " + Errors.quote(Values.format(value, from)) + " to " + to, e);
     }
   }
 
@@ -65,7 +64,7 @@ final class Casts {
       case BOOLEAN -> ((Number) value).doubleValue() != 0;
       case BIGINT -> value instanceof Long ? value : (Object) exact(value).toBigInteger().longValueExact();
       case HUGEINT -> fit(exact(value), to);
-      case DECIMAL -> fit(value instanceof Double real ? Values.digits(real, from) : exact(value), to);
+      case DECIMAL -> fit(value instanceof Double real ? scaled(real, to.scale()) : exact(value), to);
       case REAL -> (double) number(value).floatValue();
       case DOUBLE -> number(value).doubleValue();
       case DATE ->
@@ -107,6 +106,11 @@ final class Casts {
       converted.add(member == null ? null : cast(member, from.child(child), to.child(child)));
     }
     return converted;
+  }
+
+  /** Scales as a double before any rounding, as DataFusion and DuckDB do. */
+  private static BigDecimal scaled(double value, int scale) {
+    return new BigDecimal(value * BigDecimal.TEN.pow(scale).doubleValue()).movePointLeft(scale);
   }
 
   private static Number number(Object value) {

@@ -29,7 +29,7 @@ final class DateFunctions {
                 row -> Bins.truncate(row.compiled(row.text(0), DateFunctions::unit), row.integer(1)))
             .refined(DateFunctions::typeTruncation),
         scalar("date_part datepart extract", "text, timestamp -> bigint; text, date -> bigint; text, interval -> bigint; text, months -> bigint",
-                "`EXTRACT(part FROM t)`: a unit, `'doy'`, `'dow'` (Sunday is 0), `'isodow'`, `'isoyear'`, or `'epoch'` (a double).",
+                "`EXTRACT(part FROM t)`: a unit, `'doy'`, `'dow'` (Sunday is 0), `'isodow'`, `'isoyear'`, or `'epoch'` (a double). An interval is normalised first, so 90 minutes have the minute 30.",
                 row -> {
                   Number part = row.compiled(row.text(0), DatePart::of).extract(row.integer(1), row.type(1));
                   return row.resultType().isFloat() ? (Object) part.doubleValue() : part;
@@ -139,11 +139,11 @@ final class DateFunctions {
   private static Expr.Call typeWriting(Expr.Call call) {
     Expr zone = call.arguments().size() > 2 ? null : Zones.of(call.argument(0));
     Expr.Call zoned = zone == null ? call : Calls.of(call.function(), call.type(), call.argument(0), call.argument(1), zone);
-    return Calls.checking(2, Zones::parse).apply(Calls.checking(1, TimeFormat::forWriting).apply(zoned));
+    return Calls.checking(2, Zones::parse).apply(Calls.checking(1, TimeFormat::writer).apply(zoned));
   }
 
   private static String write(Row row) {
     Instant instant = row.type(0).isTimestamp() ? Timestamps.toInstant(row.integer(0)) : Instant.EPOCH.plus(row.integer(0), ChronoUnit.DAYS);
-    return row.compiled(row.text(1), TimeFormat::forWriting).write(instant.atZone(Zones.parse(row.text(2, "UTC"))));
+    return row.compiled(row.text(1), TimeFormat::writer).apply(instant.atZone(Zones.parse(row.text(2, "UTC"))));
   }
 }

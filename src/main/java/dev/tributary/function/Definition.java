@@ -99,7 +99,8 @@ public final class Definition {
       }
     }
     if (best == null) {
-      throw Errors.invalidSql("it takes " + String.join(" or ", parameterLists()));
+      String takes = String.join(" or ", parameterLists());
+      throw Errors.invalidSql("it takes " + takes + (takes.contains("T") ? ", where T is a common type" : ""));
     }
     return refinement.apply(best.apply(name(), arguments));
   }

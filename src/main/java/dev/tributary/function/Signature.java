@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Signature(String text, List<Accepts> parameters, int required, boolean repeats, Accepts result) {
   static final int NO_FIT = 1 << 20;
+  private static final int READABLE = 4;
 
   /** What a parameter takes, and the type that a NULL or a convertible value becomes. */
   enum Accepts {
@@ -76,7 +77,10 @@ record Signature(String text, List<Accepts> parameters, int required, boolean re
         case BIGINT -> given.isInteger() ? 2 : NO_FIT;
         case TIMESTAMP, TIMESTAMPTZ ->
             given.equals(Type.DATE) || given.isTimestamp() ? 2 : costOfParsing(argument);
-        case DATE, INTERVAL, MONTHS -> costOfParsing(argument);
+        case INTERVAL, MONTHS -> costOfParsing(argument);
+        // Any other text would make a date of the left side of `text + 1`.
+        case DATE -> argument instanceof Expr.Constant && costOfParsing(argument) == READABLE ? READABLE : NO_FIT;
+        case TEXT -> given.isNumber() ? 10 : NO_FIT;
         default -> NO_FIT;
       };
     }
@@ -89,7 +93,7 @@ record Signature(String text, List<Accepts> parameters, int required, boolean re
       boolean unreadable =
           argument instanceof Expr.Constant(String literal, Type given)
               && Casts.tryCast(literal, given, type) == null;
-      return unreadable ? 20 : 4;
+      return unreadable ? 20 : READABLE;
     }
   }
 

@@ -31,29 +31,36 @@ final class TimeFormat {
 
   private final String format;
   private final boolean reading;
+  private final int fractionDigits;
   private final DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
   private final DateTimeFormatter formatter;
 
-  private TimeFormat(String format, boolean reading) {
+  private TimeFormat(String format, boolean reading, int fractionDigits) {
     if (format.length() > MAX_LENGTH) {
       throw Errors.invalidValue("The format " + Errors.quote(format) + " is too long");
     }
     this.format = format;
     this.reading = reading;
+    this.fractionDigits = fractionDigits;
     append(format);
     this.formatter = builder.toFormatter(Locale.ROOT).withResolverStyle(ResolverStyle.STRICT);
   }
 
   static TimeFormat forReading(String format) {
-    return new TimeFormat(format, true);
+    return new TimeFormat(format, true, 0);
   }
 
-  static TimeFormat forWriting(String format) {
-    return new TimeFormat(format, false);
-  }
-
-  String write(ZonedDateTime time) {
-    return formatter.format(time);
+  /** {@code %.f} writes 0, 3, 6 or 9 digits, and each of those takes a formatter of its own. */
+  static Function<ZonedDateTime, String> writer(String format) {
+    List<DateTimeFormatter> formatters =
+        IntStream.of(0, 3, 6, 9).mapToObj(digits -> new TimeFormat(format, false, digits).formatter).toList();
+    return time -> {
+      int groups = 3;
+      for (int rest = time.getNano(); groups > 0 && rest % 1000 == 0; rest /= 1000) {
+        groups--;
+      }
+      return formatters.get(groups).format(time);
+    };
   }
 
   /** The instant, or null if the text is not in this format. No time is midnight, and no offset UTC. */
@@ -88,39 +95,35 @@ final class TimeFormat {
       while (i < pattern.length() && "-.:369".indexOf(pattern.charAt(i)) >= 0) {
         i++;
       }
-      // Read leniently, a number needs no padding; the values themselves are still checked.
-      builder.parseLenient();
       appendSpecifier(pattern.substring(start, Math.min(i + 1, pattern.length())));
-      builder.parseStrict();
     }
   }
 
   private void appendSpecifier(String specifier) {
     boolean padded = !specifier.startsWith("-");
     String code = padded ? specifier : specifier.substring(1);
-    int two = padded ? 2 : 1;
     switch (code) {
       case "Y" -> builder.appendValue(ChronoField.YEAR, 4, reading ? 4 : 10, reading ? SignStyle.NOT_NEGATIVE : SignStyle.EXCEEDS_PAD);
       case "G" -> builder.appendValue(IsoFields.WEEK_BASED_YEAR, 4);
       case "y" -> builder.appendValueReduced(ChronoField.YEAR, 2, 2, 1970);
-      case "m" -> number(ChronoField.MONTH_OF_YEAR, two);
-      case "d" -> number(ChronoField.DAY_OF_MONTH, two);
-      case "e" -> builder.padNext(2).appendValue(ChronoField.DAY_OF_MONTH);
-      case "j" -> number(ChronoField.DAY_OF_YEAR, padded ? 3 : 1);
+      case "m" -> number(ChronoField.MONTH_OF_YEAR, padded);
+      case "d" -> number(ChronoField.DAY_OF_MONTH, padded);
+      case "e" -> builder.parseLenient().padNext(2).appendValue(ChronoField.DAY_OF_MONTH).parseStrict();
+      case "j" -> number(ChronoField.DAY_OF_YEAR, padded);
       case "V" -> builder.appendValue(IsoFields.WEEK_OF_WEEK_BASED_YEAR, 2);
-      case "u" -> number(ChronoField.DAY_OF_WEEK, 1);
+      case "u" -> number(ChronoField.DAY_OF_WEEK, padded);
       case "w" -> names(ChronoField.DAY_OF_WEEK, List.of("1", "2", "3", "4", "5", "6", "0"), false);
-      case "H" -> number(ChronoField.HOUR_OF_DAY, two);
-      case "I" -> number(ChronoField.CLOCK_HOUR_OF_AMPM, two);
-      case "M" -> number(ChronoField.MINUTE_OF_HOUR, two);
-      case "S" -> number(ChronoField.SECOND_OF_MINUTE, two);
+      case "H" -> number(ChronoField.HOUR_OF_DAY, padded);
+      case "I" -> number(ChronoField.CLOCK_HOUR_OF_AMPM, padded);
+      case "M" -> number(ChronoField.MINUTE_OF_HOUR, padded);
+      case "S" -> number(ChronoField.SECOND_OF_MINUTE, padded);
       case "s" -> builder.appendValue(ChronoField.INSTANT_SECONDS);
       case "b", "B" -> names(ChronoField.MONTH_OF_YEAR, MONTHS, code.equals("b"));
       case "a", "A" -> names(ChronoField.DAY_OF_WEEK, DAYS, code.equals("a"));
       case "p" -> names(ChronoField.AMPM_OF_DAY, List.of("AM", "PM"), false);
       case "P" -> names(ChronoField.AMPM_OF_DAY, List.of("am", "pm"), false);
-      case "f" -> builder.appendFraction(ChronoField.NANO_OF_SECOND, 9, 9, false);
-      case ".f" -> builder.appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true);
+      case "f" -> builder.appendFraction(ChronoField.NANO_OF_SECOND, reading ? 1 : 9, 9, false);
+      case ".f" -> builder.appendFraction(ChronoField.NANO_OF_SECOND, fractionDigits, 9, true);
       case "3f", "6f", "9f", ".3f", ".6f", ".9f" -> {
         int digits = code.charAt(code.length() - 2) - '0';
         builder.appendFraction(ChronoField.NANO_OF_SECOND, digits, digits, code.startsWith("."));
@@ -128,7 +131,7 @@ final class TimeFormat {
       case "z", ":z" -> {
         boolean colon = code.startsWith(":");
         if (reading) {
-          builder.appendOffset("+HH", "Z");
+          builder.appendPattern("[XXX][X]");
         } else {
           builder.appendOffset(colon ? "+HH:MM" : "+HHMM", colon ? "+00:00" : "+0000");
         }
@@ -146,12 +149,9 @@ final class TimeFormat {
     }
   }
 
-  private void number(ChronoField field, int width) {
-    if (width == 1) {
-      builder.appendValue(field);
-    } else {
-      builder.appendValue(field, width);
-    }
+  private void number(ChronoField field, boolean padded) {
+    int digits = Long.toString(field.range().getMaximum()).length();
+    builder.appendValue(field, padded && !reading ? digits : 1, digits, SignStyle.NOT_NEGATIVE);
   }
 
   private void names(ChronoField field, List<String> names, boolean abbreviated) {

@@ -89,7 +89,7 @@ final class Values {
   }
 
   /** The shortest digits that read back as this finite float. */
-  static BigDecimal digits(double value, Type type) {
+  private static BigDecimal digits(double value, Type type) {
     return new BigDecimal(type.equals(Type.REAL) ? Float.toString((float) value) : Double.toString(value));
   }
 
