@@ -158,7 +158,7 @@ final class JsonValues {
         out.putWord(word, plain);
         position += plain + 1;
         out.reserve(to - position);
-        putEscape((int) (word >>> 8 * plain) & 0xFF);
+        putEscape((int) (word >>> (8 * plain)) & 0xFF);
       }
     }
     out.put('"');

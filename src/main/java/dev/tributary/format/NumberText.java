@@ -80,7 +80,7 @@ final class NumberText {
     // Floats below 2^17 lie closer than 0.01, so two decimals that read back are the only such.
     float hundredths = (float) Math.rint(magnitude * 100.0);
     if (magnitude < 0x1p17f && hundredths / 100 == magnitude) {
-      putMillionths((long) hundredths * 10_000);
+      putMillionths(((long) hundredths) * 10_000);
     } else {
       shortest.setLength(0);
       shortest.append(magnitude);

@@ -78,21 +78,21 @@ final class TextBuffer {
   private void putLeadingDigits(int value) {
     long digits = digits(value);
     int zeros = Long.numberOfTrailingZeros(digits | 1L << 56) >>> 3;
-    putWord((digits | ZEROS) >>> 8 * zeros, 8 - zeros);
+    putWord((digits | ZEROS) >>> (8 * zeros), 8 - zeros);
   }
 
   /** Appends exactly {@code width} digits, at most eight. */
   void putPadded(int value, int width) {
-    putWord((digits(value) | ZEROS) >>> 8 * (8 - width), width);
+    putWord((digits(value) | ZEROS) >>> (8 * (8 - width)), width);
   }
 
   /** The eight digits of a number below 10^8, one to a byte: split in fours, pairs, then ones. */
   static long digits(int value) {
     int high = value / 10_000;
     long fours = high | (long) (value - high * 10_000) << 32;
-    long hundreds = (fours * 10_486 >>> 20) & 0x0000007F0000007FL;
+    long hundreds = ((fours * 10_486) >>> 20) & 0x0000007F0000007FL;
     long pairs = hundreds | (fours - hundreds * 100) << 16;
-    long tens = (pairs * 103 >>> 10) & 0x000F000F000F000FL;
+    long tens = ((pairs * 103) >>> 10) & 0x000F000F000F000FL;
     return tens | (pairs - tens * 10) << 8;
   }
 

@@ -46,7 +46,7 @@ final class TimeText {
     putDate(day);
     out.put('T');
     long pairs = second / 3600 | (long) (second / 60 % 60) << 24 | (long) (second % 60) << 48;
-    long tens = (pairs * 103 >>> 10) & 0x000F00000F00000FL;
+    long tens = ((pairs * 103) >>> 10) & 0x000F00000F00000FL;
     out.putWord(tens | (pairs - tens * 10) << 8 | CLOCK, 8);
     putFraction((int) (nanoOfDay - second * NANOS_PER_SECOND));
   }

@@ -111,7 +111,7 @@ class JsonRowsTest {
   @Test
   void floatsKeepTheirPointAndTakeAnExponentOnlyWhenExtreme() {
     assertThat(
-            json(Type.DOUBLE, 41.0, -0.0, 0.1 + 0.2, 1e15, 1e16, 12345678.123456789, 1.25e-5, 1e-7))
+            json(Type.DOUBLE, 41.0, -0.0, 0.1 + 0.2, 1e15, 1e16, 12345678.12345679, 1.25e-5, 1e-7))
         .containsExactly(
             "41.0",
             "-0.0",

@@ -131,9 +131,10 @@ final class ColumnGuess {
 
   private @Nullable String doubt(Reading best) {
     if (stray != null) {
-      String reason =
-          "is not a %s like the other values; correct it, add it to the option null_values";
-      return describe(stray, reason.formatted(best.type()));
+      return describe(
+          stray,
+          "is not a %s like the other values; correct it, add it to the option null_values"
+              .formatted(best.type()));
     }
     if (uncommon == null) {
       return null;
@@ -158,9 +159,12 @@ final class ColumnGuess {
   }
 
   private String describe(Cell cell, String reason) {
-    String message = "%s in column %s %s, or add the column to the option text_columns";
+
     return layout
         .options()
-        .at(cell.line(), message.formatted(quote(cell.text()), quote(name), reason));
+        .at(
+            cell.line(),
+            "%s in column %s %s, or add the column to the option text_columns"
+                .formatted(quote(cell.text()), quote(name), reason));
   }
 }

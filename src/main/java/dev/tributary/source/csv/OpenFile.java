@@ -62,7 +62,9 @@ final class OpenFile implements Closeable {
   /** Gives a writer that is halfway through the file a moment to show itself. */
   void awaitQuiet() {
     FileTime modified = (FileTime) Objects.requireNonNull(stamp.get("lastModifiedTime"));
-    long age = Math.max(0, System.currentTimeMillis() - modified.toMillis());
+    // A file that is being truncated is empty before its time changes.
+    boolean empty = Objects.equals(stamp.get("size"), 0L);
+    long age = empty ? 0 : Math.max(0, System.currentTimeMillis() - modified.toMillis());
     long end = System.nanoTime() + Math.max(0, QUIET_MILLIS - age) * 1_000_000;
     while (end - System.nanoTime() > 0) {
       LockSupport.parkNanos(end - System.nanoTime());
@@ -128,7 +130,8 @@ final class OpenFile implements Closeable {
       }
     }
     CRC32C checksum = new CRC32C();
-    checksum.update(block.array(), 0, block.flip().limit());
+    checksum.update(block.flip());
+    block.rewind();
     return (int) checksum.getValue();
   }
 

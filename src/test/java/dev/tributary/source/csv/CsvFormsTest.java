@@ -51,7 +51,7 @@ class CsvFormsTest {
 
   private SourceTable open(String text, String option) throws IOException {
     csv.write(text);
-    String[] pair = option.split("=");
+    String[] pair = option.split("=", 2);
     return table(csv.source(CACHED, option.isEmpty() ? Map.of() : Map.of(pair[0], pair[1])));
   }
 
