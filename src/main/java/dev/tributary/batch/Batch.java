@@ -35,6 +35,13 @@ public final class Batch implements AutoCloseable {
     return rows;
   }
 
+  /** The size of the buffers that the columns view. */
+  public long bytes() {
+    long[] total = {0};
+    columns.forEach(column -> column.forEachBuffer(buffer -> total[0] += buffer.size()));
+    return total[0];
+  }
+
   /** A new batch of the rows at the first {@code count} positions, where -1 gives NULLs. */
   public Batch take(int[] positions, int count, Arena arena) {
     return new Batch(columns.stream().map(c -> c.take(positions, count, arena)).toList(), count);

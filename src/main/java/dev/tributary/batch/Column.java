@@ -105,7 +105,9 @@ public record Column(
       action.accept(validity);
     }
     action.accept(values);
-    action.accept(data);
+    if (type.layout() == Type.Layout.BYTES) {
+      action.accept(data);
+    }
     children.forEach(child -> child.forEachBuffer(action));
   }
 }

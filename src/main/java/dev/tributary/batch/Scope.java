@@ -83,6 +83,11 @@ public final class Scope implements AutoCloseable {
     }
   }
 
+  /** The most memory that the query may hold. */
+  public long limitBytes() {
+    return limit;
+  }
+
   public synchronized long allocatedBytes() {
     return allocated;
   }

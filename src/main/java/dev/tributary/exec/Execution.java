@@ -10,6 +10,7 @@ import dev.tributary.exec.sort.SortStage;
 import dev.tributary.exec.window.GapFillStage;
 import dev.tributary.exec.window.WindowStage;
 import dev.tributary.source.Connector;
+import dev.tributary.source.HeldTable;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
 import dev.tributary.source.TryInParts;
@@ -92,10 +93,13 @@ public final class Execution {
   }
 
   private Multi<Batch> fetch(Plan.Fetch fetch) {
-    SourceTable table = SourceTable.in(fetch).getFirst();
+    SourceTable table = SourceTable.runner(fetch);
     return switch (table.connector().offer(fetch.input())) {
       case SourceQuery query -> {
-        Observer.Step step = observer.fetching(fetch, table.source(), query.text());
+        Observer.Step step =
+            table instanceof HeldTable
+                ? observer.running(fetch)
+                : observer.fetching(fetch, table.source(), query.text());
         yield observe(
             Multi.createFrom()
                 .deferred(() -> query.read(scope, step::bytes))

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public interface Observer {
   Observer NONE = new Observer() {};
 
+  /** A plan is about to run, whose rows are the result or a table that is held under this name. */
+  default void planned(String name, Plan plan) {}
+
   /** A source's query starts. {@code text} holds the caller's values. */
   default Step fetching(Plan.Fetch fetch, String source, String text) {
     return Step.NONE;

@@ -2,6 +2,7 @@ package dev.tributary.plan;
 
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.source.SourceTable;
 
 /**
  * Rough row counts, from the tables' own and fixed guesses for the rest. They affect only speed.
@@ -36,6 +37,17 @@ final class Estimates {
               };
         };
     return Math.max(rows, 1);
+  }
+
+  /** The rows of the largest table that the plan reads. */
+  static double scanned(Plan plan) {
+    return SourceTable.in(plan).stream().mapToLong(SourceTable::estimatedRows).max().orElse(0);
+  }
+
+  /** Whether an aggregate is not known to leave about as many rows as it reads. */
+  static boolean reduces(Plan.Aggregate aggregate) {
+    Plan input = EagerAggregation.inlined(aggregate).input();
+    return !(input instanceof Plan.Aggregate) && !(input instanceof Plan.Limit);
   }
 
   static double selectivity(Expr condition) {

@@ -8,6 +8,7 @@ import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Explanation implements Observer {
   private final BoundQuery query;
+  private final Map<String, Plan> stages = Collections.synchronizedMap(new LinkedHashMap<>());
   private final Map<Plan, Measure> measures = Collections.synchronizedMap(new IdentityHashMap<>());
 
   private static final class Measure implements Step {
@@ -65,10 +67,27 @@ public final class Explanation implements Observer {
     return measures.computeIfAbsent(operator, _ -> new Measure());
   }
 
+  @Override
+  public void planned(String name, Plan plan) {
+    stages.put(name, plan);
+  }
+
   /** One line per step, with its inputs indented below it. */
   public String text() {
     StringBuilder text = new StringBuilder();
-    write(query.plan(), "", text);
+    if (stages.isEmpty()) {
+      write(query.plan(), "", text);
+      for (Plan part : query.fetchedFirst()) {
+        text.append("Fetched first, so that its keys or rows can go into the queries above:\n");
+        write(part, "  ", text);
+      }
+    }
+    stages.forEach(
+        (name, plan) -> {
+          boolean alone = stages.size() == 1;
+          text.append(alone ? "" : name + ":\n");
+          write(plan, alone ? "" : "  ", text);
+        });
     return text.toString();
   }
 
@@ -79,7 +98,7 @@ public final class Explanation implements Observer {
       List<SourceTable> tables = SourceTable.in(pushed);
       String sources =
           tables.stream().map(SourceTable::source).distinct().collect(Collectors.joining(", "));
-      String sent = ((SourceQuery) tables.getFirst().connector().offer(pushed)).text();
+      String sent = ((SourceQuery) SourceTable.runner(pushed).connector().offer(pushed)).text();
       text.append(indent)
           .append("Fetch from ")
           .append(sources)

@@ -5,6 +5,7 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.source.Connector;
+import dev.tributary.source.HeldTable;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
 import java.util.ArrayList;
@@ -15,36 +16,87 @@ import org.jspecify.annotations.Nullable;
 final class Placement {
   private final boolean pushdown;
 
+  /**
+   * Whether to reshape the plan so that sources return fewer rows, which is done once, at the end.
+   */
+  private final boolean reshape;
+
   Placement(boolean pushdown) {
+    this(pushdown, false);
+  }
+
+  private Placement(boolean pushdown, boolean reshape) {
     this.pushdown = pushdown;
+    this.reshape = reshape;
   }
 
   /** The one connector of all the plan's tables, if there is one. */
   static @Nullable Connector sourceOf(Plan plan) {
-    List<SourceTable> tables = SourceTable.in(plan);
+    return sourceOf(SourceTable.in(plan));
+  }
+
+  private static @Nullable Connector sourceOf(List<SourceTable> tables) {
     Connector first = tables.isEmpty() ? null : tables.getFirst().connector();
     return tables.stream().allMatch(table -> table.connector().equals(first)) ? first : null;
   }
 
+  boolean pushes() {
+    return pushdown;
+  }
+
   Plan apply(Plan plan) {
-    Plan placed = place(plan);
-    // A column that only a pushed condition reads need not travel.
-    return placed instanceof Plan.Fetch ? placed : Pruning.apply(placed);
+    // Folded values leave columns unread, and so does each condition that is pushed.
+    return takes(plan) ? new Plan.Fetch(plan) : Pruning.apply(place(Pruning.apply(plan)));
+  }
+
+  /** The plan to run, from a placed one of which nothing more is fetched ahead. */
+  Plan finish(Plan placed) {
+    return pushdown && SmallInputs.branches(placed)
+        ? new Placement(true, true).apply(unplaced(placed))
+        : placed;
+  }
+
+  private static Plan unplaced(Plan plan) {
+    return plan instanceof Plan.Fetch fetch
+        ? fetch.input()
+        : Plans.mapInputs(plan, Placement::unplaced);
+  }
+
+  /** Whether one source takes the plan, if it is sent the held rows in it. */
+  boolean takesWithRows(Plan plan) {
+    List<SourceTable> tables = SourceTable.in(plan);
+    List<SourceTable> stored =
+        tables.stream().filter(table -> !(table instanceof HeldTable)).toList();
+    Connector source = pushdown ? sourceOf(stored) : null;
+    return source != null
+        && (stored.size() == tables.size() || source.receivesRows())
+        && source.offer(plan) instanceof SourceQuery;
   }
 
   private boolean takes(Plan plan) {
-    Connector source = pushdown ? sourceOf(plan) : null;
-    return plan instanceof Plan.Scan
-        || (source != null && source.offer(plan) instanceof SourceQuery);
+    return plan instanceof Plan.Scan || (holdsOnlyKeys(plan) && takesWithRows(plan));
+  }
+
+  /** Sending keys makes a source's answer smaller; sending rows to join makes it wider. */
+  private static boolean holdsOnlyKeys(Plan plan) {
+    return switch (plan) {
+      case Plan.Scan scan -> !(scan.table() instanceof HeldTable);
+      case Plan.Join join when join.kind() == Plan.Join.Kind.SEMI -> holdsOnlyKeys(join.left());
+      default -> plan.inputs().stream().allMatch(Placement::holdsOnlyKeys);
+    };
   }
 
   private Plan place(Plan plan) {
+    if (plan instanceof Plan.Fetch) {
+      return plan;
+    }
     if (takes(plan)) {
       return new Plan.Fetch(plan);
     }
     return switch (plan) {
       case Plan.Filter filter -> filter(place(filter.input()), filter.condition().conjuncts());
       case Plan.Limit limit -> limit(limit);
+      case Plan.Aggregate aggregate when reshape -> aggregate(aggregate);
       default -> Plans.mapInputs(plan, this::place);
     };
   }
@@ -57,13 +109,70 @@ final class Placement {
     List<Expr> sent = new ArrayList<>();
     List<Expr> kept = new ArrayList<>();
     for (Expr condition : conditions) {
-      (takes(Plans.filter(fetched, Plans.concat(sent, List.of(condition)))) ? sent : kept)
+      (takesWithRows(Plans.filter(fetched, Plans.concat(sent, List.of(condition)))) ? sent : kept)
           .add(condition);
     }
     return Plans.filter(new Plan.Fetch(Plans.filter(fetched, sent)), kept);
   }
 
-  /** Brings a limit, with its sort, below a local projection or into the branches of a union. */
+  /** Aggregates early at a source; failing that, sends it the held rows to join and aggregate. */
+  private Plan aggregate(Plan.Aggregate aggregate) {
+    Plan early = early(aggregate);
+    if (early != null) {
+      return early;
+    }
+    return takesWithRows(aggregate)
+        ? new Plan.Fetch(aggregate)
+        : Plans.mapInputs(aggregate, this::place);
+  }
+
+  /** A placed plan in which a source runs a part of the aggregate, if there is one. */
+  private @Nullable Plan early(Plan.Aggregate original) {
+    Plan.Aggregate aggregate = EagerAggregation.inlined(original);
+    if (aggregate.input() instanceof Plan.Union union) {
+      return EagerAggregation.belowUnion(aggregate, union, this::place);
+    }
+    if (!(aggregate.input() instanceof Plan.Join join)) {
+      return null;
+    }
+    int side = Estimates.scanned(join.left()) >= Estimates.scanned(join.right()) ? 0 : 1;
+    Plan split =
+        EagerAggregation.belowJoin(
+            aggregate,
+            join,
+            side,
+            partial ->
+                !Estimates.reduces(partial)
+                    ? null
+                    : takes(partial) ? new Plan.Fetch(partial) : early(partial));
+    return split == null ? null : placeOtherSide(split, 1 - side);
+  }
+
+  /** Finishes a split join. Its other side may be worth aggregating early as well. */
+  private Plan placeOtherSide(Plan split, int other) {
+    if (!(split instanceof Plan.Aggregate aggregate
+        && aggregate.input() instanceof Plan.Join join)) {
+      return Plans.mapInputs(split, input -> placeOtherSide(input, other));
+    }
+    Plan again =
+        EagerAggregation.belowJoin(
+            aggregate,
+            join,
+            other,
+            partial ->
+                Estimates.reduces(partial) && takes(partial) ? new Plan.Fetch(partial) : null);
+    if (again != null) {
+      return again;
+    }
+    List<Plan> inputs = new ArrayList<>(join.inputs());
+    inputs.set(other, place(inputs.get(other)));
+    return Plans.withInputs(aggregate, List.of(Plans.withInputs(join, inputs)));
+  }
+
+  /**
+   * Brings a limit, with its sort, below a local projection, into the branches of a union, or to
+   * the side of an outer join whose rows it picks.
+   */
   private Plan limit(Plan.Limit limit) {
     List<SortKey> keys = limit.input() instanceof Plan.Sort sort ? sort.keys() : List.of();
     Plan rows = limit.input() instanceof Plan.Sort sort ? sort.input() : limit.input();
@@ -79,16 +188,41 @@ final class Placement {
       return new Plan.Project(
           place(top(project.input(), below, limit.offset(), limit.fetch())), project.expressions());
     }
-    if (rows instanceof Plan.Union union
+    if (reshape
         && limit.offset() instanceof Expr.Constant(Long offset, var _)
         && limit.fetch() instanceof Expr.Constant(Long fetch, var _)
         && offset + fetch > 0) {
-      Plan branches =
-          Plans.mapInputs(
-              union, input -> place(top(input, keys, Expr.of(0), Expr.of(offset + fetch))));
-      return top(branches, keys, limit.offset(), limit.fetch());
+      Plan cut = cut(rows, keys, Expr.of(offset + fetch));
+      if (cut != null) {
+        return top(cut, keys, limit.offset(), limit.fetch());
+      }
+      if (rows instanceof Plan.Join && !keys.isEmpty() && takesWithRows(limit)) {
+        return new Plan.Fetch(limit);
+      }
     }
     return Plans.mapInputs(limit, this::place);
+  }
+
+  /**
+   * The placed plan with inputs cut to their first rows, where the first rows of it stay the same.
+   */
+  private @Nullable Plan cut(Plan plan, List<SortKey> keys, Expr rows) {
+    if (plan instanceof Plan.Union) {
+      return Plans.mapInputs(plan, input -> place(top(input, keys, Expr.of(0), rows)));
+    }
+    if (plan instanceof Plan.Join join
+        && (join.kind() == Plan.Join.Kind.LEFT || join.kind() == Plan.Join.Kind.RIGHT)) {
+      int side = join.kind() == Plan.Join.Kind.LEFT ? 0 : 1;
+      int first = side * join.left().width();
+      List<Plan> inputs = new ArrayList<>(join.inputs());
+      int width = inputs.get(side).width();
+      if (keys.stream().allMatch(key -> key.column() >= first && key.column() < first + width)) {
+        List<SortKey> own = keys.stream().map(key -> key.withColumn(key.column() - first)).toList();
+        inputs.set(side, top(inputs.get(side), own, Expr.of(0), rows));
+        return Plans.withInputs(join, inputs.stream().map(this::place).toList());
+      }
+    }
+    return null;
   }
 
   private static Plan top(Plan input, List<SortKey> keys, Expr offset, Expr fetch) {

@@ -126,8 +126,7 @@ public final class PreparedQuery {
     constants.put(
         Statement.NOW.name(),
         new Expr.Constant(Timestamps.toNanos(Instant.now()), Statement.NOW.type()));
-    return new BoundQuery(
-        variant.fields(), placement.apply(new Binding(constants).bind(variant.plan())));
+    return new BoundQuery(variant.fields(), new Binding(constants).bind(variant.plan()), placement);
   }
 
   private Variant specialise(Map<String, Type> types) {

@@ -3,16 +3,24 @@ package dev.tributary.source;
 import dev.tributary.algebra.Plan;
 
 /**
- * Runs plans at a source. Tables whose connectors are equal (one server, one identity) may be offered
- * together in one plan.
+ * Runs plans at a source. Tables whose connectors are equal (one server, one identity) may be
+ * offered together in one plan.
  */
 public interface Connector {
   /**
    * Offers a bound plan over this connector's tables. It is taken whole, and only if the source
-   * computes it exactly; a bare Scan is always taken. The planner finds the largest part by offering
-   * smaller ones, for each request, so this is cheap, does no I/O and is safe on any thread.
+   * computes it exactly; a bare Scan is always taken. The planner finds the largest part by
+   * offering smaller ones, for each request, so this is cheap, does no I/O and is safe on any
+   * thread.
    */
   Offer offer(Plan plan);
+
+  /**
+   * Whether an offered plan may also scan {@link HeldTable}s, whose rows the source is then sent.
+   */
+  default boolean receivesRows() {
+    return false;
+  }
 
   /** A connector's answer. */
   sealed interface Offer permits SourceQuery, Refusal {}

@@ -4,8 +4,9 @@ import io.smallrye.mutiny.Uni;
 import java.util.List;
 
 /**
- * One configured source. No method blocks. Failures are {@link dev.tributary.batch.QueryException}s,
- * with the code SOURCE_UNAVAILABLE where the source cannot be reached.
+ * One configured source. No method blocks. Failures are {@link
+ * dev.tributary.batch.QueryException}s, with the code SOURCE_UNAVAILABLE where the source cannot be
+ * reached.
  */
 public interface Source extends AutoCloseable {
   /** Reads the tables' schemas afresh: one table, or a catalog's. */

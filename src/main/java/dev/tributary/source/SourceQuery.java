@@ -11,8 +11,8 @@ public non-sealed interface SourceQuery extends Connector.Offer {
   String text();
 
   /**
-   * The plan's rows, with exactly its types. The query starts on subscription, follows demand, and is
-   * stopped at the source on cancellation. The stream completes only if the result is whole.
+   * The plan's rows, with exactly its types. The query starts on subscription, follows demand, and
+   * is stopped at the source on cancellation. The stream completes only if the result is whole.
    *
    * @param received told of the bytes as they arrive
    */

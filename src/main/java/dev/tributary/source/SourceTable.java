@@ -21,6 +21,15 @@ public interface SourceTable extends Table {
     return columns().stream().map(column -> new Field(column.name(), column.type())).toList();
   }
 
+  /** The table whose connector runs a fetched plan: the first that is not merely held. */
+  static SourceTable runner(Plan plan) {
+    List<SourceTable> tables = in(plan);
+    return tables.stream()
+        .filter(table -> !(table instanceof HeldTable))
+        .findFirst()
+        .orElse(tables.getFirst());
+  }
+
   /** The tables that a plan scans, in order. */
   static List<SourceTable> in(Plan plan) {
     return plan instanceof Plan.Scan scan

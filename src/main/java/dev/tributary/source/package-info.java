@@ -1,6 +1,4 @@
-/**
- * The connector contract. Each kind of source is a subpackage.
- */
+/** The connector contract. Each kind of source is a subpackage. */
 @NullMarked
 package dev.tributary.source;
 

@@ -1,0 +1,102 @@
+package dev.tributary.plan;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
+import dev.tributary.batch.Arena;
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
+import dev.tributary.batch.Scope;
+import dev.tributary.batch.Type;
+import dev.tributary.exec.kernel.Evaluator;
+import dev.tributary.source.HeldTable;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The values on the small side of one link, as the best condition that each source takes. */
+final class KeyFilter {
+  /** Up to this many keys go into the statement. More are shipped as a table, where that works. */
+  private static final int SHORT_LIST = 500;
+
+  private static final int LONG_LIST = 10_000;
+
+  private final Narrowing.Link link;
+  private final HeldTable table;
+  private final Placement placement;
+  private final Set<Object> values = new LinkedHashSet<>();
+  private long least = Long.MAX_VALUE;
+  private long greatest = Long.MIN_VALUE;
+  private boolean hasNull;
+
+  /** Reads the table, so it runs under the scope's guard. */
+  KeyFilter(Narrowing.Link link, HeldTable table, Placement placement, Scope scope) {
+    this.link = link;
+    this.table = table;
+    this.placement = placement;
+    Evaluator evaluator = new Evaluator(link.small());
+    for (Batch batch : table.batches()) {
+      try (Arena arena = scope.arena()) {
+        add(evaluator.evaluate(batch, arena));
+      }
+    }
+  }
+
+  private void add(Column column) {
+    boolean ordered = column.type().layout() == Type.Layout.LONG;
+    for (int row = 0; row < column.length(); row++) {
+      Object value = values.size() <= (link.isEquality() ? LONG_LIST : 1) ? column.get(row) : null;
+      if (value != null) {
+        values.add(value);
+      }
+      if (column.isNull(row)) {
+        hasNull = true;
+      } else if (ordered) {
+        least = Math.min(least, column.values().getLong(row));
+        greatest = Math.max(greatest, column.values().getLong(row));
+      }
+    }
+  }
+
+  /** The scan, less rows whose {@code key} cannot match, if its source can drop them. */
+  Plan apply(Plan.Scan scan, Expr key) {
+    boolean nullMatches = hasNull && link.comparison().equals("not_distinct");
+    if (values.isEmpty() && !nullMatches) {
+      return new Plan.Values(scan.types(), List.of());
+    }
+    List<Plan> choices = new ArrayList<>();
+    if (link.isEquality() && values.size() > SHORT_LIST && !nullMatches) {
+      Expr same = Expr.predicate("=", key, link.small().shift(scan.width()));
+      choices.add(new Plan.Join(Plan.Join.Kind.SEMI, scan, table.scan(), same));
+    }
+    for (Expr condition : conditions(key)) {
+      Expr orNull = Expr.predicate("or", condition, Expr.predicate("is_null", key));
+      choices.add(Plans.filter(scan, List.of(nullMatches ? orNull : condition)));
+    }
+    return choices.stream().filter(placement::takesWithRows).findFirst().orElse(scan);
+  }
+
+  /** The most selective first. */
+  private List<Expr> conditions(Expr key) {
+    List<Expr> listed =
+        values.stream().<Expr>map(value -> new Expr.Constant(value, key.type())).toList();
+    if (listed.size() == 1) {
+      return List.of(
+          Expr.predicate(link.isEquality() ? "=" : link.comparison(), key, listed.getFirst()));
+    }
+    List<Expr> conditions = new ArrayList<>();
+    if (link.isEquality() && !listed.isEmpty() && listed.size() <= LONG_LIST) {
+      conditions.add(new Expr.Call("in", Plans.concat(List.of(key), listed), Type.BOOLEAN));
+    }
+    if (least <= greatest) {
+      Expr from = Expr.predicate(">=", key, new Expr.Constant(least, key.type()));
+      Expr to = Expr.predicate("<=", key, new Expr.Constant(greatest, key.type()));
+      conditions.add(
+          link.isEquality()
+              ? Expr.and(List.of(from, to))
+              : link.comparison().startsWith(">") ? from : to);
+    }
+    return conditions;
+  }
+}

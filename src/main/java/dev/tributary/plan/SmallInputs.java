@@ -1,0 +1,132 @@
+package dev.tributary.plan;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
+import dev.tributary.source.HeldTable;
+import dev.tributary.source.SourceTable;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Picks the parts of a placed plan that are worth fetching first: a join's small side whose keys a
+ * source can use on the large one, and a small part that occurs twice.
+ */
+final class SmallInputs {
+  private static final double MAX_ROWS = 500_000;
+
+  /** How many times larger a table must be for keys to be worth waiting for. */
+  private static final double MIN_RATIO = 2;
+
+  private final Placement placement;
+  private final Map<Plan, Integer> occurrences = new HashMap<>();
+  private final Set<Plan> parts = new LinkedHashSet<>();
+
+  private SmallInputs(Placement placement) {
+    this.placement = placement;
+  }
+
+  static List<Plan> of(Plan placed, Placement placement) {
+    SmallInputs inputs = new SmallInputs(placement);
+    if (placement.pushes() && branches(placed)) {
+      inputs.count(placed);
+      inputs.pick(placed);
+    }
+    return List.copyOf(inputs.parts);
+  }
+
+  static boolean isJoin(Plan plan) {
+    return plan instanceof Plan.Join || plan instanceof Plan.AsofJoin;
+  }
+
+  /** Whether any local operator has several inputs. */
+  static boolean branches(Plan plan) {
+    return !(plan instanceof Plan.Fetch)
+        && (plan.inputs().size() > 1 || plan.inputs().stream().anyMatch(SmallInputs::branches));
+  }
+
+  private void count(Plan plan) {
+    if (occurrences.merge(plan, 1, Integer::sum) == 1 && !(plan instanceof Plan.Fetch)) {
+      plan.inputs().forEach(this::count);
+    }
+  }
+
+  private void pick(Plan plan) {
+    if (occurrences.getOrDefault(plan, 0) > 1
+        && isSmall(plan)
+        && !HeldTable.isAllOf(plan)
+        && !isConstant(plan)) {
+      parts.add(plan);
+      return;
+    }
+    if (plan instanceof Plan.Fetch) {
+      return;
+    }
+    if (isJoin(plan)) {
+      int smaller =
+          Estimates.rows(plan.inputs().getFirst()) < Estimates.rows(plan.inputs().getLast())
+              ? 0
+              : 1;
+      // A side's own estimate may be small only because it aggregates a large table.
+      for (int small : new int[] {smaller, 1 - smaller}) {
+        if (narrows(plan, small)) {
+          parts.add(plan.inputs().get(small));
+          pick(plan.inputs().get(1 - small));
+          return;
+        }
+      }
+    }
+    plan.inputs().forEach(this::pick);
+  }
+
+  private static boolean isConstant(Plan plan) {
+    return SourceTable.in(plan).isEmpty();
+  }
+
+  private static boolean isSmall(Plan plan) {
+    return Estimates.rows(plan) <= MAX_ROWS;
+  }
+
+  private boolean narrows(Plan join, int side) {
+    Plan small = join.inputs().get(side);
+    Plan large = join.inputs().get(1 - side);
+    if (!isSmall(small) || isHeld(small) || isHeld(large)) {
+      return false;
+    }
+    double rows = Estimates.rows(small);
+    if (rows == 1
+        && join instanceof Plan.Join plain
+        && plain.kind() == Plan.Join.Kind.INNER
+        && large instanceof Plan.Fetch fetch
+        && placement.takesWithRows(Plans.filter(fetch.input(), List.of(Expr.TRUE)))) {
+      return true;
+    }
+    boolean[] useful = {false};
+    for (Narrowing.Link link : Narrowing.links(join, side)) {
+      Narrowing.atScans(
+          large,
+          link.large(),
+          (scan, key) -> {
+            useful[0] |=
+                Estimates.rows(scan) >= MIN_RATIO * rows
+                    && placement.takesWithRows(
+                        Plans.filter(scan, List.of(Expr.predicate("is_not_null", key))));
+            return scan;
+          });
+    }
+    return useful[0];
+  }
+
+  /** Whether this is what an earlier round fetched. */
+  private static boolean isHeld(Plan plan) {
+    return switch (plan) {
+      case Plan.Values values -> values.rows().isEmpty();
+      case Plan.Scan scan -> scan.table() instanceof HeldTable;
+      case Plan.Unary unary -> isHeld(unary.input());
+      default -> false;
+    };
+  }
+}

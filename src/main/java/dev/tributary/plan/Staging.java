@@ -1,0 +1,169 @@
+package dev.tributary.plan;
+
+import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Scope;
+import dev.tributary.exec.Execution;
+import dev.tributary.exec.Observer;
+import dev.tributary.source.HeldTable;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * Runs a plan over several sources in rounds. Each round fetches the small parts that {@link
+ * SmallInputs} picks, at once, and plans the rest with their rows in hand.
+ */
+final class Staging {
+  /** A part that turns out larger than this is left to stream after all. */
+  private static final long MAX_ROWS = 2_000_000;
+
+  private static final int BUDGET_SHARE = 4;
+  private static final long LIGHT_ROWS = 2048;
+
+  private final Placement placement;
+  private final Scope scope;
+  private final Observer observer;
+  private final Set<Plan> tooLarge = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger names = new AtomicInteger();
+
+  Staging(Placement placement, Scope scope, Observer observer) {
+    this.placement = placement;
+    this.scope = scope;
+    this.observer = observer;
+  }
+
+  /** {@code name} is that of the table which the rows become, if they do. */
+  Multi<Batch> run(Plan placed, String name) {
+    List<Plan> parts =
+        SmallInputs.of(placed, placement).stream()
+            .filter(part -> !tooLarge.contains(part))
+            .toList();
+    if (parts.isEmpty()) {
+      Plan last = placement.finish(placed);
+      observer.planned(name, last);
+      return new Execution(scope, observer).run(last);
+    }
+    Map<Plan, HeldTable> held = new ConcurrentHashMap<>();
+    Uni<List<Void>> fetched =
+        Uni.join().all(parts.stream().map(part -> hold(part, held)).toList()).andFailFast();
+    return fetched
+        .chain(
+            () -> {
+              Uni<Plan> next = Uni.createFrom().item(() -> replan(placed, held));
+              long rows = held.values().stream().mapToLong(HeldTable::estimatedRows).sum();
+              return rows > LIGHT_ROWS ? next.runSubscriptionOn(scope.workers()) : next;
+            })
+        .onItem()
+        .transformToMulti(next -> run(next, name));
+  }
+
+  private Uni<Void> hold(Plan part, Map<Plan, HeldTable> held) {
+    String name = "held" + names.incrementAndGet();
+    List<Batch> batches = Collections.synchronizedList(new ArrayList<>());
+    long[] size = new long[2];
+    return run(part, name)
+        .select()
+        .first(
+            batch -> {
+              batches.add(batch);
+              size[0] += batch.rows();
+              size[1] += batch.bytes();
+              return fits(size);
+            })
+        .onItem()
+        .ignoreAsUni()
+        .invoke(
+            () -> {
+              if (fits(size)) {
+                held.put(part, new HeldTable(name, part.types(), List.copyOf(batches)));
+              } else {
+                tooLarge.add(part);
+                batches.forEach(Batch::close);
+              }
+            });
+  }
+
+  private boolean fits(long[] rowsAndBytes) {
+    return rowsAndBytes[0] <= MAX_ROWS && rowsAndBytes[1] <= scope.limitBytes() / BUDGET_SHARE;
+  }
+
+  private Plan replan(Plan placed, Map<Plan, HeldTable> held) {
+    AtomicReference<Plan> next = new AtomicReference<>(placed);
+    if (!scope.guard(() -> next.set(substitute(placed, new HashMap<>(held))))) {
+      scope.check();
+    }
+    Plan plan = new Binding(Map.of()).bind(next.getPlain());
+    boolean misjudged =
+        held.entrySet().stream()
+            .anyMatch(
+                e -> e.getValue().estimatedRows() > 10 * Estimates.rows(e.getKey()) + LIGHT_ROWS);
+    return placement.apply(misjudged ? JoinOrder.apply(plan) : plan);
+  }
+
+  /** Puts in the held rows, uses them on what they are joined with, and forgets the placement. */
+  private Plan substitute(Plan plan, Map<Plan, HeldTable> held) {
+    HeldTable own = held.get(plan);
+    if (own != null) {
+      return own.estimatedRows() == 0 ? new Plan.Values(plan.types(), List.of()) : own.scan();
+    }
+    if (plan instanceof Plan.Fetch fetch) {
+      return fetch.input();
+    }
+    List<Plan> inputs =
+        new ArrayList<>(plan.inputs().stream().map(input -> substitute(input, held)).toList());
+    for (int small = 0; small < inputs.size() && SmallInputs.isJoin(plan); small++) {
+      HeldTable table = held.get(plan.inputs().get(small));
+      if (table == null) {
+        continue;
+      }
+      boolean constants =
+          table.estimatedRows() == 1
+              && plan instanceof Plan.Join join
+              && join.kind() == Plan.Join.Kind.INNER;
+      boolean semi =
+          small == 1 && plan instanceof Plan.Join join && join.kind() == Plan.Join.Kind.SEMI;
+      boolean sentAnyway =
+          constants
+              ? placement.takesWithRows(inputs.get(1 - small))
+              : semi && placement.takesWithRows(Plans.withInputs(plan, inputs));
+      if (!sentAnyway) {
+        for (Narrowing.Link link : Narrowing.links(plan, small)) {
+          KeyFilter keys = new KeyFilter(link, table, placement, scope);
+          inputs.set(
+              1 - small, Narrowing.atScans(inputs.get(1 - small), link.large(), keys::apply));
+        }
+      }
+      if (constants) {
+        return withConstants((Plan.Join) plan, small, table, inputs.get(1 - small));
+      }
+    }
+    return Plans.withInputs(plan, inputs);
+  }
+
+  /**
+   * A join with one row is a filter and a projection, so its source may then take what is above.
+   */
+  private static Plan withConstants(Plan.Join join, int small, HeldTable table, Plan large) {
+    Batch batch =
+        table.batches().stream().filter(some -> some.rows() > 0).findFirst().orElseThrow();
+    List<Expr> row =
+        batch.columns().stream()
+            .<Expr>map(column -> new Expr.Constant(column.get(0), column.type()))
+            .toList();
+    List<Expr> columns =
+        small == 0 ? Plans.concat(row, large.refs()) : Plans.concat(large.refs(), row);
+    return Plans.project(
+        Plans.filter(large, Plans.inline(join.condition(), columns).conjuncts()), columns);
+  }
+}
