@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Regular expressions in RE2's syntax, which match in time linear in the text. */
 final class RegexFunctions {
-  private static final int MAX_SIZE = 10_000;
-  private static final int MAX_DEPTH = 100;
   private static final Pattern GROUP_REFERENCE = Pattern.compile("[\\\\$](\\d+)|\\$\\{(\\w+)\\}|\\$\\$|\\\\\\\\");
 
   private record Source(String pattern, String flags) {}
@@ -24,13 +22,13 @@ final class RegexFunctions {
 
   static List<Definition> definitions() {
     return List.of(
-        scalar("regexp_like", "text, text, text? -> boolean", "`x ~ p`: whether the pattern matches anywhere. Flags are `i`, `m`, `s` and `U`.", row -> matcher(row, row.text(0), 2).find())
+        scalar("regexp_like", "text, text, text? -> boolean", "`x ~ p`: whether the pattern matches anywhere. Flags are `i`, `m`, `s` and `U`.", bounded(row -> matcher(row, row.text(0), 2).find()))
             .refined(checking(2)),
-        scalar("regexp_match", "text, text, text? -> list", "The groups of the first match (the match itself if there are none), or NULL.", RegexFunctions::groups)
+        scalar("regexp_match", "text, text, text? -> list", "The groups of the first match (the match itself if there are none), or NULL.", bounded(RegexFunctions::groups))
             .refined(checking(2)),
-        scalar("regexp_replace", "text, text, text, text? -> text", "Replaces the first match, or all with the flag `g`. `\\1`, `$1` and `${name}` insert a group.", RegexFunctions::replace)
+        scalar("regexp_replace", "text, text, text, text? -> text", "Replaces the first match, or all with the flag `g`. `\\1`, `$1` and `${name}` insert a group.", bounded(RegexFunctions::replace))
             .refined(checking(3)),
-        scalar("regexp_count", "text, text, bigint?, text? -> bigint", "The number of matches from a position (1), with flags.", RegexFunctions::count)
+        scalar("regexp_count", "text, text, bigint?, text? -> bigint", "The number of matches from a position (1), with flags.", bounded(RegexFunctions::count))
             .refined(checking(3)));
   }
 
@@ -58,74 +56,27 @@ final class RegexFunctions {
     if (!source.flags().chars().allMatch(flag -> "imsU".indexOf(flag) >= 0)) {
       throw Errors.invalidValue("The flags " + Errors.quote(source.flags()) + " are not among i, m, s and U");
     }
-    checkSize(source.pattern());
+    String flagged = (source.flags().isEmpty() ? "" : "(?" + source.flags() + ")") + source.pattern();
+    RegexLimits.checkSize(source.pattern());
+    RegexLimits.checkFolding(flagged);
     try {
-      return Pattern.compile((source.flags().isEmpty() ? "" : "(?" + source.flags() + ")") + source.pattern());
+      return Pattern.compile(flagged);
+    } catch (StackOverflowError e) {
+      throw RegexLimits.tooLarge(source.pattern());
     } catch (PatternSyntaxException e) {
       throw Errors.invalidValue("The regular expression " + Errors.quote(source.pattern()) + " is invalid: " + e.getDescription(), e);
     }
   }
 
-  /** RE2/J expands counted repeats without a bound, so a short pattern could fill the heap. */
-  private static void checkSize(String pattern) {
-    long[] sizes = new long[MAX_DEPTH + 1];
-    int depth = 0;
-    long last = 0;
-    for (int i = 0; i < pattern.length(); i++) {
-      char symbol = pattern.charAt(i);
-      int times = symbol == '{' ? repeatCount(pattern, i + 1) : 0;
-      if (times > 0) {
-        sizes[depth] += last * (times - 1);
-        last *= times;
-        i = pattern.indexOf('}', i);
-      } else if (symbol == '(') {
-        sizes[++depth] = 1;
-      } else if (symbol == ')' && depth > 0) {
-        last = sizes[depth--];
-        sizes[depth] += last;
-      } else {
-        last = 1;
-        sizes[depth]++;
-        i = endOfAtom(pattern, i);
+  /** RE2/J recurses on long runs of optional parts. */
+  private static Definition.Body bounded(Definition.Body body) {
+    return row -> {
+      try {
+        return body.apply(row);
+      } catch (StackOverflowError e) {
+        throw RegexLimits.tooLarge(row.text(1));
       }
-      if (depth == MAX_DEPTH || sizes[depth] > MAX_SIZE || i > MAX_SIZE) {
-        throw Errors.invalidValue("The regular expression " + Errors.quote(pattern) + " is too large");
-      }
-    }
-  }
-
-  /** The larger bound of the counted repeat whose digits start here, or 0. */
-  private static int repeatCount(String pattern, int from) {
-    int most = 0;
-    int bound = 0;
-    for (int i = from; i < pattern.length(); i++) {
-      char symbol = pattern.charAt(i);
-      if (symbol != ',' && (symbol < '0' || symbol > '9')) {
-        return symbol == '}' ? most : 0;
-      }
-      bound = symbol == ',' ? 0 : Math.min(bound * 10 + symbol - '0', MAX_SIZE);
-      most = Math.max(most, bound);
-    }
-    return 0;
-  }
-
-  /** The last index of the escape, quotation, class or single character that starts here. */
-  private static int endOfAtom(String pattern, int start) {
-    if (pattern.startsWith("\\Q", start) || pattern.startsWith("\\x{", start)) {
-      boolean quoted = pattern.charAt(start + 1) == 'Q';
-      int end = pattern.indexOf(quoted ? "\\E" : "}", start);
-      return end < 0 ? pattern.length() : end + (quoted ? 1 : 0);
-    }
-    if (pattern.charAt(start) != '[') {
-      return pattern.charAt(start) == '\\' ? start + 1 : start;
-    }
-    int first = start + (pattern.startsWith("[^", start) ? 2 : 1);
-    int i = first;
-    while (i < pattern.length() && (i == first || pattern.charAt(i) != ']')) {
-      int named = pattern.startsWith("[:", i) ? pattern.indexOf(":]", i) : -1;
-      i = named >= 0 ? named + 2 : i + (pattern.charAt(i) == '\\' ? 2 : 1);
-    }
-    return i;
+    };
   }
 
   private static @Nullable List<@Nullable String> groups(Row row) {
