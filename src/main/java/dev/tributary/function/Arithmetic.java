@@ -51,7 +51,11 @@ final class Arithmetic {
                 "Divides. Integers truncate, a decimal gives a double, and only floats may be divided by zero.",
                 Arithmetic::divide)
             .refined(call -> isDecimal(call) ? onDecimals(call, Type.DOUBLE) : onCommonType(call)),
-        scalar("% mod", "number, number -> number", "The remainder, with the sign of the dividend.", Arithmetic::remainder)
+        scalar(
+                "% mod",
+                "number, number -> number",
+                "The remainder, with the sign of the dividend.",
+                Arithmetic::remainder)
             .refined(Arithmetic::onCommonType),
         scalar(
             "negate",
@@ -65,9 +69,13 @@ final class Arithmetic {
                 }));
   }
 
-  /** Puts the date or timestamp of a sum on the left, so that there is one form to compute and push. */
+  /**
+   * Puts the date or timestamp of a sum on the left, so that there is one form to compute and push.
+   */
   private static Expr.Call instantFirst(Expr.Call call) {
-    return call.argument(0).type().equals(call.type()) || call.type().isNumber() ? call : swapped(call);
+    return call.argument(0).type().equals(call.type()) || call.type().isNumber()
+        ? call
+        : swapped(call);
   }
 
   private static Expr.Call swapped(Expr.Call call) {
@@ -84,7 +92,9 @@ final class Arithmetic {
     }
     Expr.Call sum = onCommonType(call);
     Type type = sum.type();
-    return isDecimal(sum) ? Calls.typed(sum, Coercion.decimal(type.precision() + 1, type.scale())) : sum;
+    return isDecimal(sum)
+        ? Calls.typed(sum, Coercion.decimal(type.precision() + 1, type.scale()))
+        : sum;
   }
 
   private static Expr.Call typeProduct(Expr.Call call) {
@@ -98,7 +108,8 @@ final class Arithmetic {
     Type right = Coercion.asDecimal(call.argument(1).type());
     int scale = left.scale() + right.scale();
     if (scale > Type.MAX_PRECISION) {
-      throw Errors.invalidSql("the product needs " + scale + " fraction digits; round a factor or cast it to DOUBLE");
+      throw Errors.invalidSql(
+          "the product needs " + scale + " fraction digits; round a factor or cast it to DOUBLE");
     }
     return onDecimals(call, Coercion.decimal(left.precision() + right.precision() + 1, scale));
   }
@@ -110,7 +121,9 @@ final class Arithmetic {
 
   private static Expr.Call onDecimals(Expr.Call call, Type result) {
     return new Expr.Call(
-        call.function(), call.arguments().stream().map(a -> a.castTo(Coercion.asDecimal(a.type()))).toList(), result);
+        call.function(),
+        call.arguments().stream().map(a -> a.castTo(Coercion.asDecimal(a.type()))).toList(),
+        result);
   }
 
   private static Expr.Call onCommonType(Expr.Call call) {
@@ -159,7 +172,9 @@ final class Arithmetic {
     }
     checkDivisor(row);
     if (row.value(0) instanceof Long left) {
-      return row.value(1) instanceof Double right ? Casts.toNanos(left / right, 1) : Math.divideExact(left, row.integer(1));
+      return row.value(1) instanceof Double right
+          ? Casts.toNanos(left / right, 1)
+          : Math.divideExact(left, row.integer(1));
     }
     if (row.resultType().isFloat()) {
       return row.decimal(0).doubleValue() / row.decimal(1).doubleValue();
@@ -172,7 +187,9 @@ final class Arithmetic {
       return left % row.real(1);
     }
     checkDivisor(row);
-    return row.value(0) instanceof Long left ? (Object) (left % row.integer(1)) : row.decimal(0).remainder(row.decimal(1));
+    return row.value(0) instanceof Long left
+        ? (Object) (left % row.integer(1))
+        : row.decimal(0).remainder(row.decimal(1));
   }
 
   private static void checkDivisor(Row row) {

@@ -35,7 +35,8 @@ public final class Bins {
     checkStride(stride);
     OffsetDateTime time = Timestamps.toDateTime(timestamp);
     OffsetDateTime start = Timestamps.toDateTime(origin);
-    long apart = time.getLong(ChronoField.PROLEPTIC_MONTH) - start.getLong(ChronoField.PROLEPTIC_MONTH);
+    long apart =
+        time.getLong(ChronoField.PROLEPTIC_MONTH) - start.getLong(ChronoField.PROLEPTIC_MONTH);
     long months = apart - Math.floorMod(apart, stride);
     if (start.plusMonths(months).isAfter(time)) {
       months -= stride;
@@ -47,7 +48,8 @@ public final class Bins {
     if (unit.months() == 0) {
       return fixed(unit.nanos(), timestamp, originOf(unit));
     }
-    return Math.multiplyExact(firstDay(unit, Math.floorDiv(timestamp, NANOS_PER_DAY)), NANOS_PER_DAY);
+    return Math.multiplyExact(
+        firstDay(unit, Math.floorDiv(timestamp, NANOS_PER_DAY)), NANOS_PER_DAY);
   }
 
   /** The first day of the month, or of the longer unit, that holds a day since 1970. */

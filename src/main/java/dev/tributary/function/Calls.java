@@ -35,7 +35,8 @@ final class Calls {
 
   private static boolean isConstant(Expr expression) {
     return expression instanceof Expr.Constant
-        || (expression instanceof Expr.Call call && call.arguments().stream().allMatch(Calls::isConstant));
+        || (expression instanceof Expr.Call call
+            && call.arguments().stream().allMatch(Calls::isConstant));
   }
 
   /** A refinement that refuses a constant text argument for which {@code check} throws. */

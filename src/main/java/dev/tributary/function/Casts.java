@@ -38,7 +38,8 @@ final class Casts {
     try {
       return value instanceof String text ? parse(text, to) : convert(value, from, to);
     } catch (ArithmeticException | NumberFormatException | DateTimeException e) {
-      throw Errors.invalidValue("Cannot cast " + Errors.quote(Values.format(value, from)) + " to " + to, e);
+      throw Errors.invalidValue(
+          "Cannot cast " + Errors.quote(Values.format(value, from)) + " to " + to, e);
     }
   }
 
@@ -50,8 +51,11 @@ final class Casts {
     }
     if (wholeDigits <= Type.MAX_PRECISION + 1) {
       boolean integer = type.isInteger();
-      BigDecimal scaled = value.setScale(type.scale(), integer ? RoundingMode.DOWN : RoundingMode.HALF_UP);
-      if (integer ? scaled.unscaledValue().bitLength() < 128 : scaled.precision() <= type.precision()) {
+      BigDecimal scaled =
+          value.setScale(type.scale(), integer ? RoundingMode.DOWN : RoundingMode.HALF_UP);
+      if (integer
+          ? scaled.unscaledValue().bitLength() < 128
+          : scaled.precision() <= type.precision()) {
         return scaled;
       }
     }
@@ -62,9 +66,11 @@ final class Casts {
     return switch (to.kind()) {
       case VARCHAR -> Values.format(value, from);
       case BOOLEAN -> ((Number) value).doubleValue() != 0;
-      case BIGINT -> value instanceof Long ? value : (Object) exact(value).toBigInteger().longValueExact();
+      case BIGINT ->
+          value instanceof Long ? value : (Object) exact(value).toBigInteger().longValueExact();
       case HUGEINT -> fit(exact(value), to);
-      case DECIMAL -> fit(value instanceof Double real ? scaled(real, to.scale()) : exact(value), to);
+      case DECIMAL ->
+          fit(value instanceof Double real ? scaled(real, to.scale()) : exact(value), to);
       case REAL -> (double) number(value).floatValue();
       case DOUBLE -> number(value).doubleValue();
       case DATE ->
@@ -78,7 +84,8 @@ final class Casts {
         yield Math.multiplyExact((Long) value, from.isTimestamp() ? 1 : NANOS_PER_DAY);
       }
       case LIST, MAP, STRUCT -> convertMembers((List<?>) value, from, to);
-      case NULL, BINARY, INTERVAL, MONTHS -> throw Errors.invalidSql("Cannot cast " + from + " to " + to);
+      case NULL, BINARY, INTERVAL, MONTHS ->
+          throw Errors.invalidSql("Cannot cast " + from + " to " + to);
     };
   }
 
@@ -91,7 +98,10 @@ final class Casts {
       throw new ArithmeticException();
     }
     BigDecimal exact = count instanceof Double real ? BigDecimal.valueOf(real) : (BigDecimal) count;
-    return exact.multiply(BigDecimal.valueOf(unit)).setScale(0, RoundingMode.HALF_UP).longValueExact();
+    return exact
+        .multiply(BigDecimal.valueOf(unit))
+        .setScale(0, RoundingMode.HALF_UP)
+        .longValueExact();
   }
 
   /** Dates are as wide as Arrow's, 32 bits of days. */
@@ -136,14 +146,16 @@ final class Casts {
       case DATE -> checkDate(Math.floorDiv(Timestamps.parseInstant(text).getEpochSecond(), 86_400));
       case TIMESTAMP, TIMESTAMPTZ -> Timestamps.parse(text);
       case INTERVAL, MONTHS -> Intervals.parse(text, to);
-      case NULL, VARCHAR, LIST, MAP, STRUCT -> throw Errors.invalidSql("Cannot cast VARCHAR to " + to);
+      case NULL, VARCHAR, LIST, MAP, STRUCT ->
+          throw Errors.invalidSql("Cannot cast VARCHAR to " + to);
     };
   }
 
   /** Keeps out what only Java reads as a number: other scripts' digits, hexadecimal, {@code 1f}. */
   private static String numeral(String text) {
     String numeral = text.strip();
-    if (numeral.length() > MAX_NUMERAL || !numeral.chars().allMatch(c -> "0123456789+-.eE".indexOf(c) >= 0)) {
+    if (numeral.length() > MAX_NUMERAL
+        || !numeral.chars().allMatch(c -> "0123456789+-.eE".indexOf(c) >= 0)) {
       throw new NumberFormatException();
     }
     return numeral;
@@ -154,7 +166,10 @@ final class Casts {
       case "nan", "+nan", "-nan" -> Double.NaN;
       case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
       case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
-      default -> to.equals(Type.REAL) ? Float.parseFloat(numeral(text)) : Double.parseDouble(numeral(text));
+      default ->
+          to.equals(Type.REAL)
+              ? Float.parseFloat(numeral(text))
+              : Double.parseDouble(numeral(text));
     };
   }
 

@@ -122,7 +122,8 @@ final class Coercion {
     if (from.isNested() || to.isNested()) {
       return from.kind() == to.kind()
           && from.children().size() == to.children().size()
-          && IntStream.range(0, to.children().size()).allMatch(i -> canCast(from.child(i), to.child(i)));
+          && IntStream.range(0, to.children().size())
+              .allMatch(i -> canCast(from.child(i), to.child(i)));
     }
     if (from.equals(Type.VARCHAR)) {
       return !to.equals(Type.NULL);

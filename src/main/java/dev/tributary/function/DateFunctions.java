@@ -20,18 +20,29 @@ final class DateFunctions {
 
   static List<Definition> definitions() {
     return List.of(
-        scalar("date_bin", "interval, timestamp, timestamp? -> timestamp; months, timestamp, timestamp? -> timestamp",
+        scalar(
+                "date_bin",
+                "interval, timestamp, timestamp? -> timestamp; months, timestamp, timestamp? -> timestamp",
                 "The start of the bin that holds the timestamp, counting bins from an origin (1970-01-01).",
-                row -> row.type(0).equals(Type.MONTHS) ? Bins.months(row.integer(0), row.integer(1), row.integer(2, 0)) : Bins.fixed(row.integer(0), row.integer(1), row.integer(2, 0)))
+                row ->
+                    row.type(0).equals(Type.MONTHS)
+                        ? Bins.months(row.integer(0), row.integer(1), row.integer(2, 0))
+                        : Bins.fixed(row.integer(0), row.integer(1), row.integer(2, 0)))
             .refined(DateFunctions::checkStride),
-        scalar("date_trunc datetrunc", "text, timestamp -> timestamp; text, timestamp, text -> timestamp",
+        scalar(
+                "date_trunc datetrunc",
+                "text, timestamp -> timestamp; text, timestamp, text -> timestamp",
                 "The start of the `'year'`, `'quarter'`, `'month'`, `'week'` (Monday), `'day'`, `'hour'` and so on, in a zone (UTC).",
-                row -> Bins.truncate(row.compiled(row.text(0), DateFunctions::unit), row.integer(1)))
+                row ->
+                    Bins.truncate(row.compiled(row.text(0), DateFunctions::unit), row.integer(1)))
             .refined(DateFunctions::typeTruncation),
-        scalar("date_part datepart extract", "text, timestamp -> bigint; text, date -> bigint; text, interval -> bigint; text, months -> bigint",
+        scalar(
+                "date_part datepart extract",
+                "text, timestamp -> bigint; text, date -> bigint; text, interval -> bigint; text, months -> bigint",
                 "`EXTRACT(part FROM t)`: a unit, `'doy'`, `'dow'` (Sunday is 0), `'isodow'`, `'isoyear'`, or `'epoch'` (a double). An interval is normalised first, so 90 minutes have the minute 30.",
                 row -> {
-                  Number part = row.compiled(row.text(0), DatePart::of).extract(row.integer(1), row.type(1));
+                  Number part =
+                      row.compiled(row.text(0), DatePart::of).extract(row.integer(1), row.type(1));
                   return row.resultType().isFloat() ? (Object) part.doubleValue() : part;
                 })
             .refined(DateFunctions::typePart),
@@ -40,20 +51,44 @@ final class DateFunctions {
         toTimestamp("to_timestamp_millis", TimeUnit.MILLISECOND, TimeUnit.MILLISECOND),
         toTimestamp("to_timestamp_micros", TimeUnit.MICROSECOND, TimeUnit.MICROSECOND),
         toTimestamp("to_timestamp_nanos", TimeUnit.NANOSECOND, TimeUnit.NANOSECOND),
-        scalar("from_unixtime", "bigint -> timestamp", "The timestamp so many seconds after 1970.", row -> Casts.toNanos(row.value(0), NANOS_PER_SECOND)),
-        scalar("to_unixtime", "timestamp -> bigint", "The whole seconds since 1970.", row -> Math.floorDiv(row.integer(0), NANOS_PER_SECOND)),
-        scalar("to_date", "text, text?... -> date; date -> date; timestamp -> date; bigint -> date", "A date from text in ISO 8601 or the first `strftime` format that fits, or from days since 1970.",
-                row -> row.count() == 1 ? Casts.cast(row.value(0), row.type(0), Type.DATE) : (Object) Math.floorDiv(read(row).getEpochSecond(), 86_400))
-            .refined(call -> checkFormats(Calls.withArgument(call, 0, Zones.onClock(call.argument(0))))),
-        scalar("make_date", "bigint, bigint, bigint -> date", "The date of a year, month and day.", row -> makeDate(row.integer(0), row.integer(1), row.integer(2))),
-        scalar("to_char date_format", "timestamp, text, text? -> text; date, text -> text", "Text in a `strftime` format such as `'%Y-%m-%d %H:%M'`, in a zone (UTC).", DateFunctions::write)
+        scalar(
+            "from_unixtime",
+            "bigint -> timestamp",
+            "The timestamp so many seconds after 1970.",
+            row -> Casts.toNanos(row.value(0), NANOS_PER_SECOND)),
+        scalar(
+            "to_unixtime",
+            "timestamp -> bigint",
+            "The whole seconds since 1970.",
+            row -> Math.floorDiv(row.integer(0), NANOS_PER_SECOND)),
+        scalar(
+                "to_date",
+                "text, text?... -> date; date -> date; timestamp -> date; bigint -> date",
+                "A date from text in ISO 8601 or the first `strftime` format that fits, or from days since 1970.",
+                row ->
+                    row.count() == 1
+                        ? Casts.cast(row.value(0), row.type(0), Type.DATE)
+                        : (Object) Math.floorDiv(read(row).getEpochSecond(), 86_400))
+            .refined(
+                call -> checkFormats(Calls.withArgument(call, 0, Zones.onClock(call.argument(0))))),
+        scalar(
+            "make_date",
+            "bigint, bigint, bigint -> date",
+            "The date of a year, month and day.",
+            row -> makeDate(row.integer(0), row.integer(1), row.integer(2))),
+        scalar(
+                "to_char date_format",
+                "timestamp, text, text? -> text; date, text -> text",
+                "Text in a `strftime` format such as `'%Y-%m-%d %H:%M'`, in a zone (UTC).",
+                DateFunctions::write)
             .refined(DateFunctions::typeWriting));
   }
 
   static TimeUnit unit(String spelling) {
     TimeUnit unit = TimeUnit.find(spelling);
     if (unit == null) {
-      throw Errors.invalidValue(Errors.quote(spelling) + " is not one of the units " + List.of(TimeUnit.values()));
+      throw Errors.invalidValue(
+          Errors.quote(spelling) + " is not one of the units " + List.of(TimeUnit.values()));
     }
     return unit;
   }
@@ -67,12 +102,16 @@ final class DateFunctions {
 
   /** With a zone it becomes another function, so that no connector takes it for the plain one. */
   private static Expr.Call typeTruncation(Expr.Call call) {
-    Expr unit = Calls.constant(call, 0) instanceof String name ? Expr.of(unit(name).toString()) : call.argument(0);
+    Expr unit =
+        Calls.constant(call, 0) instanceof String name
+            ? Expr.of(unit(name).toString())
+            : call.argument(0);
     Expr time = call.argument(1);
     Expr zone = call.arguments().size() > 2 ? call.argument(2) : Zones.of(time);
     return zone == null
         ? Calls.withArgument(call, 0, unit)
-        : Functions.definition("date_trunc_wallclock", Role.SCALAR).resolve(List.of(unit, time, zone));
+        : Functions.definition("date_trunc_wallclock", Role.SCALAR)
+            .resolve(List.of(unit, time, zone));
   }
 
   /** A part that is not yet known may be the epoch, so it gives a DOUBLE. */
@@ -86,12 +125,22 @@ final class DateFunctions {
     }
     DatePart part = DatePart.of(name);
     boolean epoch = part.extract(0, time.type()) instanceof Double;
-    return Calls.of(call.function(), epoch ? Type.DOUBLE : Type.BIGINT, Expr.of(part.toString()), epoch ? time : Zones.onClock(time));
+    return Calls.of(
+        call.function(),
+        epoch ? Type.DOUBLE : Type.BIGINT,
+        Expr.of(part.toString()),
+        epoch ? time : Zones.onClock(time));
   }
 
   private static Definition toTimestamp(String name, TimeUnit counted, TimeUnit precision) {
-    return scalar(name, "text, text?... -> timestamp; number -> timestamp; timestamp -> timestamp",
-            "A timestamp to the " + precision + ", from " + counted + "s since 1970, or from text in ISO 8601 or the first `strftime` format that fits.",
+    return scalar(
+            name,
+            "text, text?... -> timestamp; number -> timestamp; timestamp -> timestamp",
+            "A timestamp to the "
+                + precision
+                + ", from "
+                + counted
+                + "s since 1970, or from text in ISO 8601 or the first `strftime` format that fits.",
             row -> {
               long nanos;
               if (row.type(0).isNumber()) {
@@ -119,31 +168,46 @@ final class DateFunctions {
       return Timestamps.parseInstant(text);
     }
     List<String> formats = IntStream.range(1, row.count()).mapToObj(row::text).toList();
-    for (TimeFormat format : row.compiled(formats, all -> all.stream().map(TimeFormat::forReading).toList())) {
+    for (TimeFormat format :
+        row.compiled(formats, all -> all.stream().map(TimeFormat::forReading).toList())) {
       Instant instant = format.read(text);
       if (instant != null) {
         return instant;
       }
     }
-    throw Errors.invalidValue(Errors.quote(text) + " is not a date or time in the format " + Errors.quote(String.join("' or '", formats)));
+    throw Errors.invalidValue(
+        Errors.quote(text)
+            + " is not a date or time in the format "
+            + Errors.quote(String.join("' or '", formats)));
   }
 
   private static long makeDate(long year, long month, long day) {
     try {
-      return Casts.checkDate(LocalDate.of(Math.toIntExact(year), Math.toIntExact(month), Math.toIntExact(day)).toEpochDay());
+      return Casts.checkDate(
+          LocalDate.of(Math.toIntExact(year), Math.toIntExact(month), Math.toIntExact(day))
+              .toEpochDay());
     } catch (DateTimeException | ArithmeticException e) {
-      throw Errors.invalidValue("There is no date with year " + year + ", month " + month + " and day " + day, e);
+      throw Errors.invalidValue(
+          "There is no date with year " + year + ", month " + month + " and day " + day, e);
     }
   }
 
   private static Expr.Call typeWriting(Expr.Call call) {
     Expr zone = call.arguments().size() > 2 ? null : Zones.of(call.argument(0));
-    Expr.Call zoned = zone == null ? call : Calls.of(call.function(), call.type(), call.argument(0), call.argument(1), zone);
-    return Calls.checking(2, Zones::parse).apply(Calls.checking(1, TimeFormat::writer).apply(zoned));
+    Expr.Call zoned =
+        zone == null
+            ? call
+            : Calls.of(call.function(), call.type(), call.argument(0), call.argument(1), zone);
+    return Calls.checking(2, Zones::parse)
+        .apply(Calls.checking(1, TimeFormat::writer).apply(zoned));
   }
 
   private static String write(Row row) {
-    Instant instant = row.type(0).isTimestamp() ? Timestamps.toInstant(row.integer(0)) : Instant.EPOCH.plus(row.integer(0), ChronoUnit.DAYS);
-    return row.compiled(row.text(1), TimeFormat::writer).apply(instant.atZone(Zones.parse(row.text(2, "UTC"))));
+    Instant instant =
+        row.type(0).isTimestamp()
+            ? Timestamps.toInstant(row.integer(0))
+            : Instant.EPOCH.plus(row.integer(0), ChronoUnit.DAYS);
+    return row.compiled(row.text(1), TimeFormat::writer)
+        .apply(instant.atZone(Zones.parse(row.text(2, "UTC"))));
   }
 }

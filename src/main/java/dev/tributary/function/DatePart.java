@@ -41,7 +41,8 @@ public enum DatePart {
         return part;
       }
     }
-    throw Errors.invalidValue(Errors.quote(spelling) + " is not one of the parts " + List.of(values()));
+    throw Errors.invalidValue(
+        Errors.quote(spelling) + " is not one of the parts " + List.of(values()));
   }
 
   /** Whether the part depends on the day alone. */
@@ -68,7 +69,9 @@ public enum DatePart {
     };
   }
 
-  /** A part of the clock, from the nanoseconds since midnight. The small ones include the seconds. */
+  /**
+   * A part of the clock, from the nanoseconds since midnight. The small ones include the seconds.
+   */
   public long ofTime(long nanos) {
     long ofMinute = nanos % (60 * NANOS_PER_SECOND);
     return switch (this) {
@@ -93,8 +96,12 @@ public enum DatePart {
     }
     return switch (type.kind()) {
       case DATE -> ofDay(value);
-      case INTERVAL, MONTHS -> type.equals(Type.MONTHS) ? ofInterval(value, 0) : ofInterval(0, value);
-      default -> isOfDay() ? ofDay(Math.floorDiv(value, NANOS_PER_DAY)) : ofTime(Math.floorMod(value, NANOS_PER_DAY));
+      case INTERVAL, MONTHS ->
+          type.equals(Type.MONTHS) ? ofInterval(value, 0) : ofInterval(0, value);
+      default ->
+          isOfDay()
+              ? ofDay(Math.floorDiv(value, NANOS_PER_DAY))
+              : ofTime(Math.floorMod(value, NANOS_PER_DAY));
     };
   }
 
@@ -103,7 +110,8 @@ public enum DatePart {
       case MILLENNIUM, CENTURY, DECADE, YEAR -> months / TimeUnit.valueOf(name()).months();
       case MONTH -> months % 12;
       case WEEK, DAY -> nanos / TimeUnit.valueOf(name()).nanos();
-      case ISOYEAR, QUARTER, DOY, DOW, ISODOW -> throw Errors.invalidValue("An interval has no " + this);
+      case ISOYEAR, QUARTER, DOY, DOW, ISODOW ->
+          throw Errors.invalidValue("An interval has no " + this);
       default -> ofTime(nanos % NANOS_PER_DAY);
     };
   }

@@ -100,12 +100,15 @@ public final class Definition {
     }
     if (best == null) {
       String takes = String.join(" or ", parameterLists());
-      throw Errors.invalidSql("it takes " + takes + (takes.contains("T") ? ", where T is a common type" : ""));
+      throw Errors.invalidSql(
+          "it takes " + takes + (takes.contains("T") ? ", where T is a common type" : ""));
     }
     return refinement.apply(best.apply(name(), arguments));
   }
 
   private List<String> parameterLists() {
-    return signatures().stream().map(s -> "(" + s.substring(0, s.indexOf("->")).strip() + ")").toList();
+    return signatures().stream()
+        .map(s -> "(" + s.substring(0, s.indexOf("->")).strip() + ")")
+        .toList();
   }
 }

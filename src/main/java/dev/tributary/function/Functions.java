@@ -34,7 +34,8 @@ public final class Functions {
           new Topic("Dates and times", DateFunctions.definitions()),
           new Topic("Time zones", Zones.definitions()),
           new Topic("Lists, maps and structs", NestedFunctions.definitions()),
-          new Topic("Aggregates and window functions", Aggregates.definitions()));
+          new Topic("Aggregates, which may also stand in a window", Aggregates.aggregates()),
+          new Topic("Window functions", Aggregates.windowFunctions()));
 
   private static final Map<Key, Definition> BY_NAME =
       TOPICS.stream()
@@ -59,7 +60,8 @@ public final class Functions {
       definition = BY_NAME.get(new Key(name, Role.AGGREGATE));
     }
     if (definition == null) {
-      throw Errors.invalidSql("There is no " + role.name().toLowerCase(Locale.ROOT) + " function " + name);
+      throw Errors.invalidSql(
+          "There is no " + role.name().toLowerCase(Locale.ROOT) + " function " + name);
     }
     return definition;
   }

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 
-/** Intervals as text: {@code 90 minutes}, {@code 1.5h}, {@code 1 day 01:30:00}, {@code 1 year 2 months}. */
+/**
+ * Intervals as text: {@code 90 minutes}, {@code 1.5h}, {@code 1 day 01:30:00}, {@code 1 year 2
+ * months}.
+ */
 public final class Intervals {
   private static final int MAX_LENGTH = 200;
 
@@ -80,15 +83,19 @@ public final class Intervals {
           ? new Expr.Constant((long) months.intValueExact(), Type.MONTHS)
           : new Expr.Constant(Casts.toNanos(nanos, 1), Type.INTERVAL);
     } catch (ArithmeticException e) {
-      String reason = calendar ? "is not a whole number of months in range" : "is longer than 292 years";
+      String reason =
+          calendar ? "is not a whole number of months in range" : "is longer than 292 years";
       throw Errors.invalidValue("The interval " + Errors.quote(text) + " " + reason, e);
     }
   }
 
   private static BigDecimal clockSeconds(Matcher part) {
     BigDecimal sixty = BigDecimal.valueOf(60);
-    BigDecimal minutes = new BigDecimal(part.group(2)).multiply(sixty).add(new BigDecimal(part.group(3)));
-    return minutes.multiply(sixty).add(new BigDecimal(Objects.requireNonNullElse(part.group(4), "0")));
+    BigDecimal minutes =
+        new BigDecimal(part.group(2)).multiply(sixty).add(new BigDecimal(part.group(3)));
+    return minutes
+        .multiply(sixty)
+        .add(new BigDecimal(Objects.requireNonNullElse(part.group(4), "0")));
   }
 
   private static QueryException invalid(String text, String reason) {

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A LIKE pattern over UTF-8 bytes, as the segments between its {@code %} signs. Each segment is
- * matched at the first place where it fits, so there is no backtracking and the time is linear in the
- * text. Used by one thread at a time.
+ * matched at the first place where it fits, so there is no backtracking and the time is linear in
+ * the text. Used by one thread at a time.
  */
 public final class LikePattern {
   public static final int MAX_LENGTH = 1 << 16;
@@ -72,7 +72,8 @@ public final class LikePattern {
     }
     for (int i = 1; i < last && position >= 0; i++) {
       Search search = searches[i];
-      position = search == null ? find(segments[i], text, position, to) : search.find(text, position, to);
+      position =
+          search == null ? find(segments[i], text, position, to) : search.find(text, position, to);
     }
     return position >= 0 && endsWith(segments[last], text, position, to);
   }
@@ -161,7 +162,9 @@ public final class LikePattern {
         for (int word = 0; word < state.length; word++) {
           long before = state[word];
           long advanced = before << 1 | carry;
-          state[word] = (advanced & accepting[text[position] & 0xff][word]) | (wildcards[word] & (inside ? before : advanced));
+          state[word] =
+              (advanced & accepting[text[position] & 0xff][word])
+                  | (wildcards[word] & (inside ? before : advanced));
           carry = before >>> 63;
         }
         boolean whole = position + 1 == to || !isContinuation(text[position + 1]);

@@ -20,32 +20,61 @@ final class MathFunctions {
 
   static List<Definition> definitions() {
     return List.of(
-        scalar("abs", "number -> number", "The absolute value.",
+        scalar(
+            "abs",
+            "number -> number",
+            "The absolute value.",
             row ->
                 switch (row.value(0)) {
                   case Long value -> Math.absExact(value);
                   case Double value -> Math.abs(value);
                   default -> row.decimal(0).abs();
                 }),
-        scalar("sign signum", "number -> number", "-1, 0 or 1.",
+        scalar(
+                "sign signum",
+                "number -> number",
+                "-1, 0 or 1.",
                 row ->
                     switch (row.value(0)) {
                       case Long value -> (long) Long.signum(value);
                       case Double value -> Math.signum(value) + 0.0;
                       default -> BigDecimal.valueOf(row.decimal(0).signum());
                     })
-            .refined(call -> call.type().kind() == Type.Kind.DECIMAL ? Calls.typed(call, Type.decimal(1, 0)) : call),
+            .refined(
+                call ->
+                    call.type().kind() == Type.Kind.DECIMAL
+                        ? Calls.typed(call, Type.decimal(1, 0))
+                        : call),
         rounding("ceil ceiling", "", "Rounds up.", RoundingMode.CEILING, Math::ceil),
         rounding("floor", "", "Rounds down.", RoundingMode.FLOOR, Math::floor),
-        rounding("round", ", bigint?", "Rounds to so many fraction digits (0), halves away from zero.", RoundingMode.HALF_UP, MathFunctions::roundHalfAway),
-        rounding("trunc", ", bigint?", "Rounds to so many fraction digits (0), toward zero.", RoundingMode.DOWN, MathFunctions::truncate),
+        rounding(
+            "round",
+            ", bigint?",
+            "Rounds to so many fraction digits (0), halves away from zero.",
+            RoundingMode.HALF_UP,
+            MathFunctions::roundHalfAway),
+        rounding(
+            "trunc",
+            ", bigint?",
+            "Rounds to so many fraction digits (0), toward zero.",
+            RoundingMode.DOWN,
+            MathFunctions::truncate),
         unary("sqrt", "The square root.", Math::sqrt),
         unary("cbrt", "The cube root.", Math::cbrt),
-        binary("power pow", "The first argument raised to the second.", (base, exponent) -> base == 1 ? 1 : Math.pow(base, exponent)),
+        binary(
+            "power pow",
+            "The first argument raised to the second.",
+            (base, exponent) -> base == 1 ? 1 : Math.pow(base, exponent)),
         unary("exp", "e raised to the argument.", Math::exp),
         unary("ln", "The natural logarithm.", Math::log),
-        scalar("log", "double, double? -> double", "`log(x)` to base 10, or `log(base, x)`.",
-            row -> row.count() == 1 ? Math.log10(row.real(0)) : Math.log(row.real(1)) / Math.log(row.real(0))),
+        scalar(
+            "log",
+            "double, double? -> double",
+            "`log(x)` to base 10, or `log(base, x)`.",
+            row ->
+                row.count() == 1
+                    ? Math.log10(row.real(0))
+                    : Math.log(row.real(1)) / Math.log(row.real(0))),
         unary("log2", "The logarithm to base 2.", MathFunctions::log2),
         unary("log10", "The logarithm to base 10.", Math::log10),
         unary("sin", "The sine of radians.", Math::sin),
@@ -62,10 +91,28 @@ final class MathFunctions {
         unary("degrees", "Radians as degrees.", Math::toDegrees),
         unary("radians", "Degrees as radians.", Math::toRadians),
         scalar("pi", "-> double", "The number π.", row -> Math.PI),
-        scalar("isnan", "double -> boolean", "Whether the value is NaN.", row -> Double.isNaN(row.real(0))),
-        scalar("iszero", "double -> boolean", "Whether the value is 0.0 or -0.0.", row -> row.real(0) == 0),
-        binary("nanvl", "The first argument, or the second if that is NaN.", (value, other) -> Double.isNaN(value) ? other : value),
-        scalar("gcd", "bigint, bigint -> bigint", "The greatest common divisor.", row -> BigInteger.valueOf(row.integer(0)).gcd(BigInteger.valueOf(row.integer(1))).longValueExact()));
+        scalar(
+            "isnan",
+            "double -> boolean",
+            "Whether the value is NaN.",
+            row -> Double.isNaN(row.real(0))),
+        scalar(
+            "iszero",
+            "double -> boolean",
+            "Whether the value is 0.0 or -0.0.",
+            row -> row.real(0) == 0),
+        binary(
+            "nanvl",
+            "The first argument, or the second if that is NaN.",
+            (value, other) -> Double.isNaN(value) ? other : value),
+        scalar(
+            "gcd",
+            "bigint, bigint -> bigint",
+            "The greatest common divisor.",
+            row ->
+                BigInteger.valueOf(row.integer(0))
+                    .gcd(BigInteger.valueOf(row.integer(1)))
+                    .longValueExact()));
   }
 
   private static Definition unary(String names, String summary, DoubleUnaryOperator function) {
@@ -73,15 +120,24 @@ final class MathFunctions {
   }
 
   private static Definition binary(String names, String summary, DoubleBinaryOperator function) {
-    return scalar(names, "double, double -> double", summary, row -> function.applyAsDouble(row.real(0), row.real(1)));
+    return scalar(
+        names,
+        "double, double -> double",
+        summary,
+        row -> function.applyAsDouble(row.real(0), row.real(1)));
   }
 
-  private static Definition rounding(String names, String digits, String summary, RoundingMode mode, DoubleUnaryOperator toWhole) {
-    return scalar(names, "number" + digits + " -> number", summary,
+  private static Definition rounding(
+      String names, String digits, String summary, RoundingMode mode, DoubleUnaryOperator toWhole) {
+    return scalar(
+            names,
+            "number" + digits + " -> number",
+            summary,
             row ->
                 row.value(0) instanceof Double value
                     ? (Object) roundFloat(value, row.integer(1, 0), toWhole)
-                    : row.decimal(0).setScale(Math.clamp(row.integer(1, 0), -MAX_DIGITS, MAX_DIGITS), mode))
+                    : row.decimal(0)
+                        .setScale(Math.clamp(row.integer(1, 0), -MAX_DIGITS, MAX_DIGITS), mode))
         .refined(MathFunctions::typeRounding);
   }
 
@@ -101,7 +157,10 @@ final class MathFunctions {
 
   private static double roundFloat(double value, long digits, DoubleUnaryOperator toWhole) {
     double factor = Math.pow(10, Math.abs((double) digits));
-    double rounded = digits < 0 ? toWhole.applyAsDouble(value / factor) * factor : toWhole.applyAsDouble(value * factor) / factor;
+    double rounded =
+        digits < 0
+            ? toWhole.applyAsDouble(value / factor) * factor
+            : toWhole.applyAsDouble(value * factor) / factor;
     if (Double.isFinite(rounded) || !Double.isFinite(value)) {
       return rounded;
     }

@@ -16,36 +16,108 @@ final class Operators {
 
   static List<Definition> definitions() {
     return List.of(
-        scalar("and", "boolean, boolean... -> boolean", "Three-valued AND. A false argument guards the later ones.", row -> connect(row, false)).seesNulls(),
-        scalar("or", "boolean, boolean... -> boolean", "Three-valued OR. A true argument guards the later ones.", row -> connect(row, true)).seesNulls(),
+        scalar(
+                "and",
+                "boolean, boolean... -> boolean",
+                "Three-valued AND. A false argument guards the later ones.",
+                row -> connect(row, false))
+            .seesNulls(),
+        scalar(
+                "or",
+                "boolean, boolean... -> boolean",
+                "Three-valued OR. A true argument guards the later ones.",
+                row -> connect(row, true))
+            .seesNulls(),
         scalar("not", "boolean -> boolean", "Three-valued NOT.", row -> !(Boolean) row.value(0)),
         nullTest("is_null", "`x IS NULL`.", true),
         nullTest("is_not_null", "`x IS NOT NULL`.", false),
         comparison("=", "Equal. NaN equals NaN, and -0.0 equals 0.0.", order -> order == 0),
         comparison("<> !=", "Not equal.", order -> order != 0),
-        comparison("<", "Less. Text is ordered by code point, and NaN is the greatest float.", order -> order < 0),
+        comparison(
+            "<",
+            "Less. Text is ordered by code point, and NaN is the greatest float.",
+            order -> order < 0),
         comparison("<=", "Less or equal.", order -> order <= 0),
         comparison(">", "Greater.", order -> order > 0),
         comparison(">=", "Greater or equal.", order -> order >= 0),
-        scalar("not_distinct", "T, T -> boolean", "`x IS NOT DISTINCT FROM y`: equal, or both NULL.", row -> Values.compare(row.nullable(0), row.nullable(1)) == 0).seesNulls(),
-        scalar("in", "T, T... -> boolean", "`x IN (a, b)`: NULL if nothing matches and a NULL takes part.", Operators::in).seesNulls(),
-        scalar("like", "text, text -> boolean", "`x LIKE p`: `%` is any text, `_` one character, and a backslash escapes.",
+        scalar(
+                "not_distinct",
+                "T, T -> boolean",
+                "`x IS NOT DISTINCT FROM y`: equal, or both NULL.",
+                row -> Values.compare(row.nullable(0), row.nullable(1)) == 0)
+            .seesNulls(),
+        scalar(
+                "in",
+                "T, T... -> boolean",
+                "`x IN (a, b)`: NULL if nothing matches and a NULL takes part.",
+                Operators::in)
+            .seesNulls(),
+        scalar(
+            "like",
+            "text, text -> boolean",
+            "`x LIKE p`: `%` is any text, `_` one character, and a backslash escapes.",
             row -> row.compiled(row.text(1), LikePattern::new).matches(row.text(0))),
-        scalar("ilike", "text, text -> boolean", "`x ILIKE p`: LIKE that ignores case.",
-            row -> row.compiled(row.text(1), pattern -> new LikePattern(LikePattern.foldCase(pattern))).matches(LikePattern.foldCase(row.text(0)))),
-        scalar("case", "value... -> T", "`CASE WHEN c THEN x ELSE y END`. Only the branch taken is evaluated.", Operators::choose)
-            .seesNulls().refined(Operators::typeCase),
-        scalar("coalesce nvl ifnull", "T... -> T", "The first argument that is not NULL. Later ones are not evaluated.", Operators::coalesce).seesNulls(),
-        scalar("nullif", "T, T -> T", "NULL if the arguments are equal, otherwise the first.", Operators::nullIf).seesNulls(),
-        scalar("nvl2", "value, T, T -> T", "The second argument if the first is not NULL, otherwise the third.", row -> row.nullable(row.nullable(0) == null ? 2 : 1))
+        scalar(
+            "ilike",
+            "text, text -> boolean",
+            "`x ILIKE p`: LIKE that ignores case.",
+            row ->
+                row.compiled(row.text(1), pattern -> new LikePattern(LikePattern.foldCase(pattern)))
+                    .matches(LikePattern.foldCase(row.text(0)))),
+        scalar(
+                "case",
+                "value... -> T",
+                "`CASE WHEN c THEN x ELSE y END`. Only the branch taken is evaluated.",
+                Operators::choose)
             .seesNulls()
-            .refined(call -> Calls.of("case", call.type(), Expr.predicate("is_not_null", call.argument(0)), call.argument(1), call.argument(2))),
-        scalar("single_row", "bigint, T -> T", "The second argument, or an error if the first is above 1. A scalar subquery's rows are checked with it.", Operators::singleRow).seesNulls(),
-        scalar("greatest", "T... -> T", "The greatest argument, ignoring NULLs.", row -> extreme(row, 1)).seesNulls(),
-        scalar("least", "T... -> T", "The least argument, ignoring NULLs.", row -> extreme(row, -1)).seesNulls(),
-        conversion("cast", "`CAST(x AS type)` or `x::type`. A cast to an integer truncates, and one to a decimal rounds.",
+            .refined(Operators::typeCase),
+        scalar(
+                "coalesce nvl ifnull",
+                "T... -> T",
+                "The first argument that is not NULL. Later ones are not evaluated.",
+                Operators::coalesce)
+            .seesNulls(),
+        scalar(
+                "nullif",
+                "T, T -> T",
+                "NULL if the arguments are equal, otherwise the first.",
+                Operators::nullIf)
+            .seesNulls(),
+        scalar(
+                "nvl2",
+                "value, T, T -> T",
+                "The second argument if the first is not NULL, otherwise the third.",
+                row -> row.nullable(row.nullable(0) == null ? 2 : 1))
+            .seesNulls()
+            .refined(
+                call ->
+                    Calls.of(
+                        "case",
+                        call.type(),
+                        Expr.predicate("is_not_null", call.argument(0)),
+                        call.argument(1),
+                        call.argument(2))),
+        scalar(
+                "single_row",
+                "bigint, T -> T",
+                "The second argument, or an error if the first is above 1. A scalar subquery's rows are checked with it.",
+                Operators::singleRow)
+            .seesNulls(),
+        scalar(
+                "greatest",
+                "T... -> T",
+                "The greatest argument, ignoring NULLs.",
+                row -> extreme(row, 1))
+            .seesNulls(),
+        scalar("least", "T... -> T", "The least argument, ignoring NULLs.", row -> extreme(row, -1))
+            .seesNulls(),
+        conversion(
+            "cast",
+            "`CAST(x AS type)` or `x::type`. A cast to an integer truncates, and one to a decimal rounds.",
             row -> Casts.cast(row.value(0), row.type(0), row.resultType())),
-        conversion("try_cast", "`TRY_CAST(x AS type)`: NULL where the cast would fail.",
+        conversion(
+            "try_cast",
+            "`TRY_CAST(x AS type)`: NULL where the cast would fail.",
             row -> Casts.tryCast(row.value(0), row.type(0), row.resultType())));
   }
 
@@ -58,11 +130,15 @@ final class Operators {
 
   private static Definition nullTest(String name, String summary, boolean whenNull) {
     return scalar(name, "value -> boolean", summary, row -> (row.nullable(0) == null) == whenNull)
-.seesNulls();
+        .seesNulls();
   }
 
   private static Definition comparison(String names, String summary, IntPredicate holds) {
-    return scalar(names, "T, T -> boolean", summary, row -> holds.test(Values.compare(row.value(0), row.value(1))));
+    return scalar(
+        names,
+        "T, T -> boolean",
+        summary,
+        row -> holds.test(Values.compare(row.value(0), row.value(1))));
   }
 
   private static Definition conversion(String name, String summary, Definition.Body body) {
@@ -109,7 +185,9 @@ final class Operators {
     }
     int last = arguments.size() - 1;
     IntPredicate isResult = i -> i % 2 == 1 || i == last;
-    Type common = Coercion.commonOf(IntStream.rangeClosed(0, last).filter(isResult).mapToObj(arguments::get).toList());
+    Type common =
+        Coercion.commonOf(
+            IntStream.rangeClosed(0, last).filter(isResult).mapToObj(arguments::get).toList());
     if (common == null) {
       throw Errors.invalidSql("its results have no common type");
     }
@@ -151,7 +229,8 @@ final class Operators {
     Object best = null;
     for (int i = 0; i < row.count(); i++) {
       Object value = row.nullable(i);
-      if (value != null && (best == null || Integer.signum(Values.compare(value, best)) == direction)) {
+      if (value != null
+          && (best == null || Integer.signum(Values.compare(value, best)) == direction)) {
         best = value;
       }
     }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Regular expressions in RE2's syntax, which match in time linear in the text. */
 final class RegexFunctions {
-  private static final Pattern GROUP_REFERENCE = Pattern.compile("[\\\\$](\\d+)|\\$\\{(\\w+)\\}|\\$\\$|\\\\\\\\");
+  private static final Pattern GROUP_REFERENCE =
+      Pattern.compile("[\\\\$](\\d+)|\\$\\{(\\w+)\\}|\\$\\$|\\\\\\\\");
 
   private record Source(String pattern, String flags) {}
 
@@ -22,20 +23,40 @@ final class RegexFunctions {
 
   static List<Definition> definitions() {
     return List.of(
-        scalar("regexp_like", "text, text, text? -> boolean", "`x ~ p`: whether the pattern matches anywhere. Flags are `i`, `m`, `s` and `U`.", bounded(row -> matcher(row, row.text(0), 2).find()))
+        scalar(
+                "regexp_like",
+                "text, text, text? -> boolean",
+                "`x ~ p`: whether the pattern matches anywhere. Flags are `i`, `m`, `s` and `U`.",
+                bounded(row -> matcher(row, row.text(0), 2).find()))
             .refined(checking(2)),
-        scalar("regexp_match", "text, text, text? -> list", "The groups of the first match (the match itself if there are none), or NULL.", bounded(RegexFunctions::groups))
+        scalar(
+                "regexp_match",
+                "text, text, text? -> list",
+                "The groups of the first match (the match itself if there are none), or NULL.",
+                bounded(RegexFunctions::groups))
             .refined(checking(2)),
-        scalar("regexp_replace", "text, text, text, text? -> text", "Replaces the first match, or all with the flag `g`. `\\1`, `$1` and `${name}` insert a group.", bounded(RegexFunctions::replace))
+        scalar(
+                "regexp_replace",
+                "text, text, text, text? -> text",
+                "Replaces the first match, or all with the flag `g`. `\\1`, `$1` and `${name}` insert a group.",
+                bounded(RegexFunctions::replace))
             .refined(checking(3)),
-        scalar("regexp_count", "text, text, bigint?, text? -> bigint", "The number of matches from a position (1), with flags.", bounded(RegexFunctions::count))
+        scalar(
+                "regexp_count",
+                "text, text, bigint?, text? -> bigint",
+                "The number of matches from a position (1), with flags.",
+                bounded(RegexFunctions::count))
             .refined(checking(3)));
   }
 
   private static UnaryOperator<Expr.Call> checking(int flagsIndex) {
     return call -> {
       String flags = Calls.constant(call, flagsIndex) instanceof String given ? given : "";
-      compile(source(call.function().equals("regexp_replace"), Calls.constant(call, 1) instanceof String pattern ? pattern : "", flags));
+      compile(
+          source(
+              call.function().equals("regexp_replace"),
+              Calls.constant(call, 1) instanceof String pattern ? pattern : "",
+              flags));
       return call;
     };
   }
@@ -54,9 +75,11 @@ final class RegexFunctions {
 
   private static Pattern compile(Source source) {
     if (!source.flags().chars().allMatch(flag -> "imsU".indexOf(flag) >= 0)) {
-      throw Errors.invalidValue("The flags " + Errors.quote(source.flags()) + " are not among i, m, s and U");
+      throw Errors.invalidValue(
+          "The flags " + Errors.quote(source.flags()) + " are not among i, m, s and U");
     }
-    String flagged = (source.flags().isEmpty() ? "" : "(?" + source.flags() + ")") + source.pattern();
+    String flagged =
+        (source.flags().isEmpty() ? "" : "(?" + source.flags() + ")") + source.pattern();
     RegexLimits.checkSize(source.pattern());
     RegexLimits.checkFolding(flagged);
     try {
@@ -64,7 +87,12 @@ final class RegexFunctions {
     } catch (StackOverflowError e) {
       throw RegexLimits.tooLarge(source.pattern());
     } catch (PatternSyntaxException e) {
-      throw Errors.invalidValue("The regular expression " + Errors.quote(source.pattern()) + " is invalid: " + e.getDescription(), e);
+      throw Errors.invalidValue(
+          "The regular expression "
+              + Errors.quote(source.pattern())
+              + " is invalid: "
+              + e.getDescription(),
+          e);
     }
   }
 
@@ -91,12 +119,16 @@ final class RegexFunctions {
     return groups;
   }
 
-  /** The next match from {@code from}, passing over an empty one that touches the previous match. */
+  /**
+   * The next match from {@code from}, passing over an empty one that touches the previous match.
+   */
   private static boolean findNext(Matcher match, String text, int from, boolean afterMatch) {
     if (!match.find(from)) {
       return false;
     }
-    return !afterMatch || match.end() > from || (from < text.length() && match.find(text.offsetByCodePoints(from, 1)));
+    return !afterMatch
+        || match.end() > from
+        || (from < text.length() && match.find(text.offsetByCodePoints(from, 1)));
   }
 
   private static long count(Row row) {
@@ -148,6 +180,8 @@ final class RegexFunctions {
     if (index == null && name.length() < 10 && name.chars().allMatch(Character::isDigit)) {
       index = Integer.valueOf(name);
     }
-    return index == null || index > match.groupCount() ? "" : Objects.requireNonNullElse(match.group(index), "");
+    return index == null || index > match.groupCount()
+        ? ""
+        : Objects.requireNonNullElse(match.group(index), "");
   }
 }

@@ -28,9 +28,11 @@ final class RegexLimits {
     int[] symbols = symbols(pattern);
     for (int i = 0; i < symbols.length; i++) {
       int dash = i >= 1 && symbols[i - 1] == '\\' ? i - 2 : i - 1;
-      int low = dash >= 1 && symbols[dash] == '-' ? Math.min(symbols[dash - 1], symbols[i]) : symbols[i];
+      int low =
+          dash >= 1 && symbols[dash] == '-' ? Math.min(symbols[dash - 1], symbols[i]) : symbols[i];
       if (low <= LAST_UNFOLDABLE && symbols[i] >= FIRST_UNFOLDABLE) {
-        throw Errors.invalidValue("A regular expression that ignores case cannot name U+1C80 to U+1C88, or a range with them");
+        throw Errors.invalidValue(
+            "A regular expression that ignores case cannot name U+1C80 to U+1C88, or a range with them");
       }
     }
   }

@@ -31,7 +31,8 @@ public final class RowFunction {
       case Expr.Constant constant -> constant.value();
       case Expr.Ref ref -> columns.apply(ref.index());
       case Expr.Call call -> new RowFunction(call).apply(i -> evaluate(call.argument(i), columns));
-      case Expr.Parameter parameter -> throw new IllegalArgumentException(parameter + " is unbound");
+      case Expr.Parameter parameter ->
+          throw new IllegalArgumentException(parameter + " is unbound");
     };
   }
 
@@ -53,7 +54,8 @@ public final class RowFunction {
       Object result = definition.body().apply(row);
       return result instanceof BigDecimal number ? Casts.fit(number, call.type()) : result;
     } catch (ArithmeticException | DateTimeException e) {
-      throw Errors.invalidValue("The result of " + call.function() + " is out of range for " + call.type(), e);
+      throw Errors.invalidValue(
+          "The result of " + call.function() + " is out of range for " + call.type(), e);
     }
   }
 }

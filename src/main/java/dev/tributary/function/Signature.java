@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * {@code ?} marks an optional parameter and {@code ...} one that repeats. A result named like a
  * parameter has the type of the first such argument.
  */
-record Signature(String text, List<Accepts> parameters, int required, boolean repeats, Accepts result) {
+record Signature(
+    String text, List<Accepts> parameters, int required, boolean repeats, Accepts result) {
   static final int NO_FIT = 1 << 20;
   private static final int READABLE = 4;
 
@@ -79,13 +80,19 @@ record Signature(String text, List<Accepts> parameters, int required, boolean re
             given.equals(Type.DATE) || given.isTimestamp() ? 2 : costOfParsing(argument);
         case INTERVAL, MONTHS -> costOfParsing(argument);
         // Any other text would make a date of the left side of `text + 1`.
-        case DATE -> argument instanceof Expr.Constant && costOfParsing(argument) == READABLE ? READABLE : NO_FIT;
+        case DATE ->
+            argument instanceof Expr.Constant && costOfParsing(argument) == READABLE
+                ? READABLE
+                : NO_FIT;
         case TEXT -> given.isNumber() ? 10 : NO_FIT;
         default -> NO_FIT;
       };
     }
 
-    /** A literal picks the overload that can read it: {@code t - '1 month'}, {@code t - '2024-01-01'}. */
+    /**
+     * A literal picks the overload that can read it: {@code t - '1 month'}, {@code t -
+     * '2024-01-01'}.
+     */
     private int costOfParsing(Expr argument) {
       if (!argument.type().equals(Type.VARCHAR)) {
         return NO_FIT;
@@ -99,7 +106,8 @@ record Signature(String text, List<Accepts> parameters, int required, boolean re
 
   static Signature parse(String text) {
     int arrow = text.indexOf("->");
-    List<String> words = Stream.of(text.substring(0, arrow).split(",")).filter(w -> !w.isBlank()).toList();
+    List<String> words =
+        Stream.of(text.substring(0, arrow).split(",")).filter(w -> !w.isBlank()).toList();
     return new Signature(
         text,
         words.stream().map(Signature::accepts).toList(),
@@ -109,7 +117,8 @@ record Signature(String text, List<Accepts> parameters, int required, boolean re
   }
 
   private static Accepts accepts(String word) {
-    return Accepts.valueOf(word.replace("?", "").replace("...", "").strip().toUpperCase(Locale.ROOT));
+    return Accepts.valueOf(
+        word.replace("?", "").replace("...", "").strip().toUpperCase(Locale.ROOT));
   }
 
   /** How much conversion the arguments need; at least {@link #NO_FIT} if they do not fit. */
@@ -155,6 +164,9 @@ record Signature(String text, List<Accepts> parameters, int required, boolean re
 
   private @Nullable Type common(List<Expr> arguments, Accepts kind) {
     return Coercion.commonOf(
-        IntStream.range(0, arguments.size()).filter(i -> parameter(i) == kind).mapToObj(arguments::get).toList());
+        IntStream.range(0, arguments.size())
+            .filter(i -> parameter(i) == kind)
+            .mapToObj(arguments::get)
+            .toList());
   }
 }

@@ -17,42 +17,185 @@ final class StringFunctions {
 
   static List<Definition> definitions() {
     return List.of(
-        scalar("||", "printable, printable -> text", "Joins two values as text; NULL if either is.", row -> Text.join("", List.of(row.text(0), row.text(1)))),
-        scalar("concat", "printable... -> text", "Joins the values that are not NULL.", row -> Text.join("", present(row, 0))).seesNulls(),
-        scalar("concat_ws", "text, printable... -> text", "Joins the values that are not NULL, with the first argument between them.",
-                row -> row.nullable(0) instanceof String separator ? Text.join(separator, present(row, 1)) : null).seesNulls(),
-        scalar("length char_length character_length", "text -> bigint", "The number of characters.", row -> Text.length(row.text(0))),
-        scalar("octet_length", "text -> bigint; binary -> bigint", "The number of bytes, in UTF-8 for text.", row -> (long) bytes(row).length),
-        scalar("bit_length", "text -> bigint; binary -> bigint", "The number of bits.", row -> 8L * bytes(row).length),
-        scalar("lower", "text -> text", "In lower case, by Unicode's rules.", row -> row.text(0).toLowerCase(Locale.ROOT)),
-        scalar("upper", "text -> text", "In upper case, by Unicode's rules.", row -> row.text(0).toUpperCase(Locale.ROOT)),
-        scalar("initcap", "text -> text", "Each run of letters and digits capitalised.", row -> capitalise(row.text(0))),
-        scalar("btrim trim", "text, text? -> text", "Without the given characters (a space) at both ends.", row -> trim(row, true, true)),
-        scalar("ltrim", "text, text? -> text", "Without the given characters (a space) at the start.", row -> trim(row, true, false)),
-        scalar("rtrim", "text, text? -> text", "Without the given characters (a space) at the end.", row -> trim(row, false, true)),
-        scalar("substr substring", "text, bigint, bigint? -> text", "From a position, for a length. Positions before 1 use up length.", StringFunctions::substring),
-        scalar("left", "text, bigint -> text", "The first n characters, or all but the last -n.",
-            row -> Text.slice(row.text(0), 0, row.integer(1) + (row.integer(1) < 0 ? Text.length(row.text(0)) : 0))),
-        scalar("right", "text, bigint -> text", "The last n characters, or all but the first -n.", row -> right(row.text(0), row.integer(1))),
-        scalar("strpos instr position", "text, text -> bigint", "Where the second text first occurs in the first, or 0.", row -> position(row.text(0), row.text(1))),
-        scalar("lpad", "text, bigint, text? -> text", "Cut to a length, or filled to it on the left (with spaces).", row -> padding(row) + Text.slice(row.text(0), 0, row.integer(1))),
-        scalar("rpad", "text, bigint, text? -> text", "Cut to a length, or filled to it on the right (with spaces).", row -> Text.slice(row.text(0), 0, row.integer(1)) + padding(row)),
-        scalar("repeat", "text, bigint -> text", "The text n times.", row -> repeat(row.text(0), row.integer(1))),
-        scalar("replace", "text, text, text -> text", "Every occurrence of the second text replaced by the third.", row -> Text.join(row.text(2), split(row.text(0), row.text(1)))),
-        scalar("overlay", "text, text, bigint, bigint? -> text", "The second text in place of the part at a position (of its own length).", StringFunctions::overlay),
-        scalar("reverse", "text -> text", "The characters in reverse order.", row -> new StringBuilder(row.text(0)).reverse().toString()),
-        scalar("translate", "text, text, text -> text", "Each character of the second text replaced by its match in the third, or dropped.", StringFunctions::translate),
-        scalar("split_part", "text, text, bigint -> text", "The nth part between separators, from the end if negative; empty if there is none.", StringFunctions::splitPart),
-        scalar("string_to_array string_to_list", "text, text -> list", "The parts between separators.", row -> split(row.text(0), row.text(1))),
-        scalar("starts_with", "text, text -> boolean", "Whether the first text starts with the second.", row -> row.text(0).startsWith(row.text(1))),
-        scalar("ends_with", "text, text -> boolean", "Whether the first text ends with the second.", row -> row.text(0).endsWith(row.text(1))),
-        scalar("contains", "text, text -> boolean", "Whether the first text contains the second.", row -> row.text(0).contains(row.text(1))),
-        scalar("ascii", "text -> bigint", "The first character's code point, or 0.", row -> (long) row.text(0).codePoints().findFirst().orElse(0)),
-        scalar("chr", "bigint -> text", "The character with a code point.", row -> character(row.integer(0))),
-        scalar("to_hex", "bigint -> text", "Hexadecimal digits, in two's complement.", row -> Long.toHexString(row.integer(0))),
-        scalar("md5", "text -> text; binary -> text", "The MD5 digest, in hexadecimal.", row -> HexFormat.of().formatHex(digest("MD5", row))),
-        scalar("sha256", "text -> binary; binary -> binary", "The SHA-256 digest.", row -> digest("SHA-256", row)),
-        scalar("encode", "text, text -> text; binary, text -> text", "The bytes as `'hex'` or unpadded `'base64'`.", row -> encode(bytes(row), row.text(1)))
+        scalar(
+            "||",
+            "printable, printable -> text",
+            "Joins two values as text; NULL if either is.",
+            row -> Text.join("", List.of(row.text(0), row.text(1)))),
+        scalar(
+                "concat",
+                "printable... -> text",
+                "Joins the values that are not NULL.",
+                row -> Text.join("", present(row, 0)))
+            .seesNulls(),
+        scalar(
+                "concat_ws",
+                "text, printable... -> text",
+                "Joins the values that are not NULL, with the first argument between them.",
+                row ->
+                    row.nullable(0) instanceof String separator
+                        ? Text.join(separator, present(row, 1))
+                        : null)
+            .seesNulls(),
+        scalar(
+            "length char_length character_length",
+            "text -> bigint",
+            "The number of characters.",
+            row -> Text.length(row.text(0))),
+        scalar(
+            "octet_length",
+            "text -> bigint; binary -> bigint",
+            "The number of bytes, in UTF-8 for text.",
+            row -> (long) bytes(row).length),
+        scalar(
+            "bit_length",
+            "text -> bigint; binary -> bigint",
+            "The number of bits.",
+            row -> 8L * bytes(row).length),
+        scalar(
+            "lower",
+            "text -> text",
+            "In lower case, by Unicode's rules.",
+            row -> row.text(0).toLowerCase(Locale.ROOT)),
+        scalar(
+            "upper",
+            "text -> text",
+            "In upper case, by Unicode's rules.",
+            row -> row.text(0).toUpperCase(Locale.ROOT)),
+        scalar(
+            "initcap",
+            "text -> text",
+            "Each run of letters and digits capitalised.",
+            row -> capitalise(row.text(0))),
+        scalar(
+            "btrim trim",
+            "text, text? -> text",
+            "Without the given characters (a space) at both ends.",
+            row -> trim(row, true, true)),
+        scalar(
+            "ltrim",
+            "text, text? -> text",
+            "Without the given characters (a space) at the start.",
+            row -> trim(row, true, false)),
+        scalar(
+            "rtrim",
+            "text, text? -> text",
+            "Without the given characters (a space) at the end.",
+            row -> trim(row, false, true)),
+        scalar(
+            "substr substring",
+            "text, bigint, bigint? -> text",
+            "From a position, for a length. Positions before 1 use up length.",
+            StringFunctions::substring),
+        scalar(
+            "left",
+            "text, bigint -> text",
+            "The first n characters, or all but the last -n.",
+            row ->
+                Text.slice(
+                    row.text(0),
+                    0,
+                    row.integer(1) + (row.integer(1) < 0 ? Text.length(row.text(0)) : 0))),
+        scalar(
+            "right",
+            "text, bigint -> text",
+            "The last n characters, or all but the first -n.",
+            row -> right(row.text(0), row.integer(1))),
+        scalar(
+            "strpos instr position",
+            "text, text -> bigint",
+            "Where the second text first occurs in the first, or 0.",
+            row -> position(row.text(0), row.text(1))),
+        scalar(
+            "lpad",
+            "text, bigint, text? -> text",
+            "Cut to a length, or filled to it on the left (with spaces).",
+            row -> padding(row) + Text.slice(row.text(0), 0, row.integer(1))),
+        scalar(
+            "rpad",
+            "text, bigint, text? -> text",
+            "Cut to a length, or filled to it on the right (with spaces).",
+            row -> Text.slice(row.text(0), 0, row.integer(1)) + padding(row)),
+        scalar(
+            "repeat",
+            "text, bigint -> text",
+            "The text n times.",
+            row -> repeat(row.text(0), row.integer(1))),
+        scalar(
+            "replace",
+            "text, text, text -> text",
+            "Every occurrence of the second text replaced by the third.",
+            row -> Text.join(row.text(2), split(row.text(0), row.text(1)))),
+        scalar(
+            "overlay",
+            "text, text, bigint, bigint? -> text",
+            "The second text in place of the part at a position (of its own length).",
+            StringFunctions::overlay),
+        scalar(
+            "reverse",
+            "text -> text",
+            "The characters in reverse order.",
+            row -> new StringBuilder(row.text(0)).reverse().toString()),
+        scalar(
+            "translate",
+            "text, text, text -> text",
+            "Each character of the second text replaced by its match in the third, or dropped.",
+            StringFunctions::translate),
+        scalar(
+            "split_part",
+            "text, text, bigint -> text",
+            "The nth part between separators, from the end if negative; empty if there is none.",
+            StringFunctions::splitPart),
+        scalar(
+            "string_to_array string_to_list",
+            "text, text -> list",
+            "The parts between separators.",
+            row -> split(row.text(0), row.text(1))),
+        scalar(
+            "starts_with",
+            "text, text -> boolean",
+            "Whether the first text starts with the second.",
+            row -> row.text(0).startsWith(row.text(1))),
+        scalar(
+            "ends_with",
+            "text, text -> boolean",
+            "Whether the first text ends with the second.",
+            row -> row.text(0).endsWith(row.text(1))),
+        scalar(
+            "contains",
+            "text, text -> boolean",
+            "Whether the first text contains the second.",
+            row -> row.text(0).contains(row.text(1))),
+        scalar(
+            "ascii",
+            "text -> bigint",
+            "The first character's code point, or 0.",
+            row -> (long) row.text(0).codePoints().findFirst().orElse(0)),
+        scalar(
+            "chr",
+            "bigint -> text",
+            "The character with a code point.",
+            row -> character(row.integer(0))),
+        scalar(
+            "to_hex",
+            "bigint -> text",
+            "Hexadecimal digits, in two's complement.",
+            row -> Long.toHexString(row.integer(0))),
+        scalar(
+            "md5",
+            "text -> text; binary -> text",
+            "The MD5 digest, in hexadecimal.",
+            row -> HexFormat.of().formatHex(digest("MD5", row))),
+        scalar(
+            "sha256",
+            "text -> binary; binary -> binary",
+            "The SHA-256 digest.",
+            row -> digest("SHA-256", row)),
+        scalar(
+                "encode",
+                "text, text -> text; binary, text -> text",
+                "The bytes as `'hex'` or unpadded `'base64'`.",
+                row -> encode(bytes(row), row.text(1)))
             .refined(Calls.checking(1, format -> encode(new byte[0], format))));
   }
 
@@ -74,7 +217,8 @@ final class StringFunctions {
     StringBuilder result = new StringBuilder(text.length());
     boolean inWord = false;
     for (int character : text.codePoints().toArray()) {
-      result.appendCodePoint(inWord ? Character.toLowerCase(character) : Character.toUpperCase(character));
+      result.appendCodePoint(
+          inWord ? Character.toLowerCase(character) : Character.toUpperCase(character));
       inWord = Character.isLetterOrDigit(character);
     }
     return result.toString();
@@ -123,7 +267,8 @@ final class StringFunctions {
     if (missing <= 0 || fill.isEmpty()) {
       return "";
     }
-    return repeat(fill, missing / Text.length(fill)) + Text.slice(fill, 0, missing % Text.length(fill));
+    return repeat(fill, missing / Text.length(fill))
+        + Text.slice(fill, 0, missing % Text.length(fill));
   }
 
   private static String repeat(String text, long times) {
@@ -138,7 +283,11 @@ final class StringFunctions {
       throw Errors.invalidValue("The position of an overlay starts at 1");
     }
     long end = endOf(start, row.integer(3, Text.length(row.text(1))));
-    return Text.join(row.text(1), List.of(Text.slice(row.text(0), 0, start - 1), Text.slice(row.text(0), end - 1, Long.MAX_VALUE)));
+    return Text.join(
+        row.text(1),
+        List.of(
+            Text.slice(row.text(0), 0, start - 1),
+            Text.slice(row.text(0), end - 1, Long.MAX_VALUE)));
   }
 
   private static String translate(Row row) {
@@ -201,7 +350,9 @@ final class StringFunctions {
     return switch (format) {
       case "hex" -> HexFormat.of().formatHex(bytes);
       case "base64" -> Base64.getEncoder().withoutPadding().encodeToString(bytes);
-      default -> throw Errors.invalidValue("The encoding " + Errors.quote(format) + " is neither 'hex' nor 'base64'");
+      default ->
+          throw Errors.invalidValue(
+              "The encoding " + Errors.quote(format) + " is neither 'hex' nor 'base64'");
     };
   }
 }

@@ -29,7 +29,9 @@ final class Text {
   }
 
   static String join(String separator, List<String> parts) {
-    checkLength(parts.stream().mapToLong(part -> (long) part.length() + separator.length()).sum() - separator.length());
+    checkLength(
+        parts.stream().mapToLong(part -> (long) part.length() + separator.length()).sum()
+            - separator.length());
     return String.join(separator, parts);
   }
 }

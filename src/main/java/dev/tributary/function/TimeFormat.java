@@ -25,16 +25,49 @@ import org.jspecify.annotations.Nullable;
 final class TimeFormat {
   private static final int MAX_LENGTH = 1000;
   private static final Map<String, String> COMPOSITES =
-      Map.of("F", "%Y-%m-%d", "T", "%H:%M:%S", "X", "%H:%M:%S", "R", "%H:%M", "D", "%m/%d/%y", "x", "%m/%d/%y",
-          "r", "%I:%M:%S %p", "c", "%a %b %e %H:%M:%S %Y", "+", "%Y-%m-%dT%H:%M:%S%.f%:z", "h", "%b");
+      Map.of(
+          "F",
+          "%Y-%m-%d",
+          "T",
+          "%H:%M:%S",
+          "X",
+          "%H:%M:%S",
+          "R",
+          "%H:%M",
+          "D",
+          "%m/%d/%y",
+          "x",
+          "%m/%d/%y",
+          "r",
+          "%I:%M:%S %p",
+          "c",
+          "%a %b %e %H:%M:%S %Y",
+          "+",
+          "%Y-%m-%dT%H:%M:%S%.f%:z",
+          "h",
+          "%b");
   private static final List<String> MONTHS =
-      List.of("January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December");
-  private static final List<String> DAYS = List.of("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday");
+      List.of(
+          "January",
+          "February",
+          "March",
+          "April",
+          "May",
+          "June",
+          "July",
+          "August",
+          "September",
+          "October",
+          "November",
+          "December");
+  private static final List<String> DAYS =
+      List.of("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday");
 
   private final String format;
   private final boolean reading;
   private final int fractionDigits;
-  private final DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+  private final DateTimeFormatterBuilder builder =
+      new DateTimeFormatterBuilder().parseCaseInsensitive();
   private final DateTimeFormatter formatter;
 
   private TimeFormat(String format, boolean reading, int fractionDigits) {
@@ -55,7 +88,9 @@ final class TimeFormat {
   /** {@code %.f} writes 0, 3, 6 or 9 digits, and each of those takes a formatter of its own. */
   static Function<ZonedDateTime, String> writer(String format) {
     List<DateTimeFormatter> formatters =
-        IntStream.of(0, 3, 6, 9).mapToObj(digits -> new TimeFormat(format, false, digits).formatter).toList();
+        IntStream.of(0, 3, 6, 9)
+            .mapToObj(digits -> new TimeFormat(format, false, digits).formatter)
+            .toList();
     return time -> {
       int groups = 3;
       for (int rest = time.getNano(); groups > 0 && rest % 1000 == 0; rest /= 1000) {
@@ -65,17 +100,24 @@ final class TimeFormat {
     };
   }
 
-  /** The instant, or null if the text is not in this format. No time is midnight, and no offset UTC. */
+  /**
+   * The instant, or null if the text is not in this format. No time is midnight, and no offset UTC.
+   */
   @Nullable Instant read(String text) {
     try {
       TemporalAccessor fields = formatter.parse(text);
       if (fields.isSupported(ChronoField.INSTANT_SECONDS)) {
-        return Instant.ofEpochSecond(fields.getLong(ChronoField.INSTANT_SECONDS), field(fields, ChronoField.NANO_OF_SECOND));
+        return Instant.ofEpochSecond(
+            fields.getLong(ChronoField.INSTANT_SECONDS), field(fields, ChronoField.NANO_OF_SECOND));
       }
-      if (!fields.isSupported(ChronoField.NANO_OF_DAY) && Stream.of(ChronoField.values()).anyMatch(f -> f.isTimeBased() && fields.isSupported(f))) {
+      if (!fields.isSupported(ChronoField.NANO_OF_DAY)
+          && Stream.of(ChronoField.values())
+              .anyMatch(f -> f.isTimeBased() && fields.isSupported(f))) {
         return null;
       }
-      return LocalDate.from(fields).atStartOfDay(ZoneOffset.UTC).toInstant()
+      return LocalDate.from(fields)
+          .atStartOfDay(ZoneOffset.UTC)
+          .toInstant()
           .plusNanos(field(fields, ChronoField.NANO_OF_DAY))
           .minusSeconds(field(fields, ChronoField.OFFSET_SECONDS));
     } catch (DateTimeException e) {
@@ -105,12 +147,18 @@ final class TimeFormat {
     boolean padded = !specifier.startsWith("-");
     String code = padded ? specifier : specifier.substring(1);
     switch (code) {
-      case "Y" -> builder.appendValue(ChronoField.YEAR, 4, reading ? 4 : 10, reading ? SignStyle.NOT_NEGATIVE : SignStyle.EXCEEDS_PAD);
+      case "Y" ->
+          builder.appendValue(
+              ChronoField.YEAR,
+              4,
+              reading ? 4 : 10,
+              reading ? SignStyle.NOT_NEGATIVE : SignStyle.EXCEEDS_PAD);
       case "G" -> builder.appendValue(IsoFields.WEEK_BASED_YEAR, 4);
       case "y" -> builder.appendValueReduced(ChronoField.YEAR, 2, 2, 1970);
       case "m" -> number(ChronoField.MONTH_OF_YEAR, padded);
       case "d" -> number(ChronoField.DAY_OF_MONTH, padded);
-      case "e" -> builder.parseLenient().padNext(2).appendValue(ChronoField.DAY_OF_MONTH).parseStrict();
+      case "e" ->
+          builder.parseLenient().padNext(2).appendValue(ChronoField.DAY_OF_MONTH).parseStrict();
       case "j" -> number(ChronoField.DAY_OF_YEAR, padded);
       case "V" -> builder.appendValue(IsoFields.WEEK_OF_WEEK_BASED_YEAR, 2);
       case "u" -> number(ChronoField.DAY_OF_WEEK, padded);
@@ -144,7 +192,11 @@ final class TimeFormat {
       default -> {
         String composite = COMPOSITES.get(code);
         if (composite == null) {
-          throw Errors.invalidValue("The format " + Errors.quote(format) + " has the unsupported specifier %" + specifier);
+          throw Errors.invalidValue(
+              "The format "
+                  + Errors.quote(format)
+                  + " has the unsupported specifier %"
+                  + specifier);
         }
         append(composite);
       }
@@ -159,7 +211,8 @@ final class TimeFormat {
   private void names(ChronoField field, List<String> names, boolean abbreviated) {
     Map<Long, String> byValue = new HashMap<>();
     for (String name : names) {
-      byValue.put(field.range().getMinimum() + byValue.size(), abbreviated ? name.substring(0, 3) : name);
+      byValue.put(
+          field.range().getMinimum() + byValue.size(), abbreviated ? name.substring(0, 3) : name);
     }
     builder.appendText(field, byValue);
   }

@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The units of intervals and of {@code date_trunc}. A unit is a fixed length or a count of months. */
+/**
+ * The units of intervals and of {@code date_trunc}. A unit is a fixed length or a count of months.
+ */
 public enum TimeUnit {
   NANOSECOND(1, 0, "ns nsec nsecs"),
   MICROSECOND(1_000, 0, "us usec usecs"),

@@ -73,7 +73,9 @@ final class Values {
 
   private static String formatNested(List<?> members, Type type) {
     StringJoiner text =
-        type.kind() == Type.Kind.LIST ? new StringJoiner(", ", "[", "]") : new StringJoiner(", ", "{", "}");
+        type.kind() == Type.Kind.LIST
+            ? new StringJoiner(", ", "[", "]")
+            : new StringJoiner(", ", "{", "}");
     for (int i = 0; i < members.size(); i++) {
       Object member = members.get(i);
       if (type.kind() == Type.Kind.STRUCT) {
@@ -90,7 +92,8 @@ final class Values {
 
   /** The shortest digits that read back as this finite float. */
   private static BigDecimal digits(double value, Type type) {
-    return new BigDecimal(type.equals(Type.REAL) ? Float.toString((float) value) : Double.toString(value));
+    return new BigDecimal(
+        type.equals(Type.REAL) ? Float.toString((float) value) : Double.toString(value));
   }
 
   private static String formatFloat(double value, Type type) {

@@ -26,35 +26,60 @@ final class Zones {
 
   static List<Definition> definitions() {
     return List.of(
-        scalar("timezone", "text, timestamp -> timestamp",
-                "`t AT TIME ZONE z`: the zone's clock time for a TIMESTAMPTZ, and the instant of that clock time for a TIMESTAMP.", Zones::convert)
+        scalar(
+                "timezone",
+                "text, timestamp -> timestamp",
+                "`t AT TIME ZONE z`: the zone's clock time for a TIMESTAMPTZ, and the instant of that clock time for a TIMESTAMP.",
+                Zones::convert)
             .refined(call -> typeConversion(Calls.checking(0, Zones::parse).apply(call))),
-        scalar("tz", "timestamp, text? -> timestamptz", "The same instant, which a date function applied in the same expression reads on the zone's clock (UTC).",
+        scalar(
+                "tz",
+                "timestamp, text? -> timestamptz",
+                "The same instant, which a date function applied in the same expression reads on the zone's clock (UTC).",
                 row -> {
                   zone(row, 1);
                   return row.value(0);
                 })
             .refined(Calls.checking(1, Zones::parse)),
-        scalar("to_local_time", "timestamp -> timestamp", "The clock time of `tz(t, zone)`.", row -> row.value(0))
+        scalar(
+                "to_local_time",
+                "timestamp -> timestamp",
+                "The clock time of `tz(t, zone)`.",
+                row -> row.value(0))
             .refined(call -> Calls.of(call.function(), Type.TIMESTAMP, onClock(call.argument(0)))),
-        scalar("date_bin_wallclock", "interval, timestamp, timestamp?, text? -> timestamp",
+        scalar(
+                "date_bin_wallclock",
+                "interval, timestamp, timestamp?, text? -> timestamp",
                 "`date_bin` on the clock of `tz(t, zone)` or of the last argument. The origin is a clock time.",
-                row -> binOnClock(row.integer(1), zone(row, 3), row.integer(0), clock -> Bins.fixed(row.integer(0), clock, row.integer(2, 0))))
+                row ->
+                    binOnClock(
+                        row.integer(1),
+                        zone(row, 3),
+                        row.integer(0),
+                        clock -> Bins.fixed(row.integer(0), clock, row.integer(2, 0))))
             .refined(Zones::typeBin),
-        scalar("date_trunc_wallclock", "text, timestamp, text -> timestamp", "`date_trunc` on a zone's clock, which is what it means for `tz(t, zone)`.",
+        scalar(
+                "date_trunc_wallclock",
+                "text, timestamp, text -> timestamp",
+                "`date_trunc` on a zone's clock, which is what it means for `tz(t, zone)`.",
                 row -> {
                   TimeUnit unit = DateFunctions.unit(row.text(0));
                   long width = unit.months() > 0 ? Long.MAX_VALUE : unit.nanos();
-                  return binOnClock(row.integer(1), zone(row, 2), width, clock -> Bins.truncate(unit, clock));
+                  return binOnClock(
+                      row.integer(1), zone(row, 2), width, clock -> Bins.truncate(unit, clock));
                 })
-            .refined(call -> Calls.checking(2, Zones::parse).apply(Calls.checking(0, DateFunctions::unit).apply(call))));
+            .refined(
+                call ->
+                    Calls.checking(2, Zones::parse)
+                        .apply(Calls.checking(0, DateFunctions::unit).apply(call))));
   }
 
   static ZoneId parse(String name) {
     try {
       return ZoneId.of(name.equalsIgnoreCase("utc") ? "UTC" : name);
     } catch (DateTimeException e) {
-      throw Errors.invalidValue(Errors.quote(name) + " is not a time zone such as 'Europe/Paris' or '+05:30'", e);
+      throw Errors.invalidValue(
+          Errors.quote(name) + " is not a time zone such as 'Europe/Paris' or '+05:30'", e);
     }
   }
 
@@ -79,11 +104,14 @@ final class Zones {
   /** The clock time in the attached zone; a value without one is left as it is. */
   static Expr onClock(Expr timestamp) {
     Expr zone = of(timestamp);
-    return zone == null ? timestamp : Calls.of("timezone", Type.TIMESTAMP, zone, timestamp.castTo(Type.TIMESTAMPTZ));
+    return zone == null
+        ? timestamp
+        : Calls.of("timezone", Type.TIMESTAMP, zone, timestamp.castTo(Type.TIMESTAMPTZ));
   }
 
   private static Expr.Call typeConversion(Expr.Call call) {
-    return Calls.typed(call, call.argument(1).type().equals(Type.TIMESTAMP) ? Type.TIMESTAMPTZ : Type.TIMESTAMP);
+    return Calls.typed(
+        call, call.argument(1).type().equals(Type.TIMESTAMP) ? Type.TIMESTAMPTZ : Type.TIMESTAMP);
   }
 
   /** Always gives all four arguments. */
@@ -94,8 +122,14 @@ final class Zones {
     if (of(origin) != null) {
       throw Errors.invalidSql("the origin is a clock time, and has no zone");
     }
-    Expr zone = count > 3 ? call.argument(3) : Objects.requireNonNullElse(of(call.argument(1)), Expr.of("UTC"));
-    return Calls.checking(3, Zones::parse).apply(Calls.of(call.function(), call.type(), call.argument(0), call.argument(1), origin, zone));
+    Expr zone =
+        count > 3
+            ? call.argument(3)
+            : Objects.requireNonNullElse(of(call.argument(1)), Expr.of("UTC"));
+    return Calls.checking(3, Zones::parse)
+        .apply(
+            Calls.of(
+                call.function(), call.type(), call.argument(0), call.argument(1), origin, zone));
   }
 
   /** A clock time that occurs twice is the later instant, as in PostgreSQL. */
@@ -104,12 +138,13 @@ final class Zones {
     if (row.resultType().equals(Type.TIMESTAMP)) {
       return clock(row.integer(1), zone);
     }
-    return Timestamps.toNanos(local(row.integer(1)).atZone(zone).withLaterOffsetAtOverlap().toInstant());
+    return Timestamps.toNanos(
+        local(row.integer(1)).atZone(zone).withLaterOffsetAtOverlap().toInstant());
   }
 
   /**
-   * A start that the clock skips moves later by the gap. One that occurs twice makes two bins if they
-   * fit into the repeated time, and otherwise one that starts at the earlier instant.
+   * A start that the clock skips moves later by the gap. One that occurs twice makes two bins if
+   * they fit into the repeated time, and otherwise one that starts at the earlier instant.
    */
   private static long binOnClock(long instant, ZoneId zone, long width, LongUnaryOperator bin) {
     LocalDateTime start = local(bin.applyAsLong(clock(instant, zone)));

@@ -1,6 +1,4 @@
-/**
- * The one table of SQL functions: their names, their types, and what they compute for one row.
- */
+/** The one table of SQL functions: their names, their types, and what they compute for one row. */
 @NullMarked
 package dev.tributary.function;
 

@@ -18,7 +18,8 @@ import java.util.Locale;
  */
 public final class Expressions {
   private static final Pattern TOKEN =
-      Pattern.compile("'(?:[^']|'')*'|-?\\d[\\d.]*(?:e-?\\d+)?|\\$\\d+|\\{\\w+\\}|\\w+|::|[(),]|[^\\s\\w(),']+");
+      Pattern.compile(
+          "'(?:[^']|'')*'|-?\\d[\\d.]*(?:e-?\\d+)?|\\$\\d+|\\{\\w+\\}|\\w+|::|[(),]|[^\\s\\w(),']+");
 
   private final Deque<String> tokens = new ArrayDeque<>();
   private final List<? extends Expr> columns;
@@ -71,7 +72,8 @@ public final class Expressions {
       return cast;
     }
     if (skip("(")) {
-      return Functions.resolve(name, Functions.exists(name, Role.SCALAR) ? Role.SCALAR : Role.WINDOW, arguments());
+      return Functions.resolve(
+          name, Functions.exists(name, Role.SCALAR) ? Role.SCALAR : Role.WINDOW, arguments());
     }
     return switch (name) {
       case "NULL" -> new Expr.Constant(null, Type.NULL);
@@ -88,9 +90,12 @@ public final class Expressions {
       return new Expr.Constant(Double.valueOf(token), Type.DOUBLE);
     }
     if (value.scale() > 0) {
-      return new Expr.Constant(value, Type.decimal(Math.max(value.precision(), value.scale()), value.scale()));
+      return new Expr.Constant(
+          value, Type.decimal(Math.max(value.precision(), value.scale()), value.scale()));
     }
-    return value.toBigInteger().bitLength() < 64 ? Expr.of(value.longValue()) : new Expr.Constant(value, Type.HUGEINT);
+    return value.toBigInteger().bitLength() < 64
+        ? Expr.of(value.longValue())
+        : new Expr.Constant(value, Type.HUGEINT);
   }
 
   private List<Expr> arguments() {
@@ -107,7 +112,10 @@ public final class Expressions {
     if (!skip("(")) {
       return Type.of(Type.Kind.valueOf(name));
     }
-    List<Integer> digits = arguments().stream().map(digit -> Integer.valueOf(String.valueOf(((Expr.Constant) digit).value()))).toList();
+    List<Integer> digits =
+        arguments().stream()
+            .map(digit -> Integer.valueOf(String.valueOf(((Expr.Constant) digit).value())))
+            .toList();
     return Type.decimal(digits.get(0), digits.get(1));
   }
 

@@ -43,23 +43,47 @@ class FunctionsTest {
             .flatMap(topic -> topic.definitions().stream())
             .filter(definition -> definition.role() == Role.SCALAR)
             .map(Definition::name)
-            .filter(name -> !cases.contains("\n" + name + "(") && !cases.contains(" " + name + " "));
+            .filter(
+                name -> !cases.contains("\n" + name + "(") && !cases.contains(" " + name + " "));
     assertThat(untested).isEmpty();
   }
 
   @Test
   void aMapIsIndexedAndTakenApart() {
     List<Expr> map =
-        List.of(new Expr.Constant(List.of(List.of("a", 1L), Arrays.asList("b", null)), Type.map(Type.VARCHAR, Type.BIGINT)));
-    assertThat(Stream.of("item($0, 'a')", "item($0, 'b')", "item($0, 'c')", "map_keys($0)", "map_values($0)", "cardinality($0)", "$0")
-            .map(sql -> value(Expressions.read(sql, map))))
-        .containsExactly("BIGINT 1", "BIGINT NULL", "BIGINT NULL", "VARCHAR[] [a, b]", "BIGINT[] [1, NULL]", "BIGINT 2", "MAP(VARCHAR, BIGINT) {a: 1, b: NULL}");
+        List.of(
+            new Expr.Constant(
+                List.of(List.of("a", 1L), Arrays.asList("b", null)),
+                Type.map(Type.VARCHAR, Type.BIGINT)));
+    assertThat(
+            Stream.of(
+                    "item($0, 'a')",
+                    "item($0, 'b')",
+                    "item($0, 'c')",
+                    "map_keys($0)",
+                    "map_values($0)",
+                    "cardinality($0)",
+                    "$0")
+                .map(sql -> value(Expressions.read(sql, map))))
+        .containsExactly(
+            "BIGINT 1",
+            "BIGINT NULL",
+            "BIGINT NULL",
+            "VARCHAR[] [a, b]",
+            "BIGINT[] [1, NULL]",
+            "BIGINT 2",
+            "MAP(VARCHAR, BIGINT) {a: 1, b: NULL}");
   }
 
   @Test
   void everyIntervalReadsBackFromItsText() {
-    new Random(1).longs(500).map(nanos -> nanos >> nanos)
-        .forEach(nanos -> assertThat(Intervals.parse(Intervals.format(nanos), Type.INTERVAL)).isEqualTo(nanos));
+    new Random(1)
+        .longs(500)
+        .map(nanos -> nanos >> nanos)
+        .forEach(
+            nanos ->
+                assertThat(Intervals.parse(Intervals.format(nanos), Type.INTERVAL))
+                    .isEqualTo(nanos));
   }
 
   @Test
@@ -84,17 +108,25 @@ class FunctionsTest {
       }
       String like = i % 3 == 0 ? "%" + pattern + "%" : pattern.toString();
       boolean expected = Pattern.matches(like.replace("%", ".*").replace('_', '.'), text);
-      assertThat(new LikePattern(like).matches(text.toString())).as("%s LIKE %s", text, like).isEqualTo(expected);
+      assertThat(new LikePattern(like).matches(text.toString()))
+          .as("%s LIKE %s", text, like)
+          .isEqualTo(expected);
       matches += expected ? 1 : 0;
     }
     assertThat(matches).isBetween(200, 1800);
   }
 
-  private static Stream<DynamicTest> cases(String file, Function<Expr, String> describe) throws IOException {
+  private static Stream<DynamicTest> cases(String file, Function<Expr, String> describe)
+      throws IOException {
     return Files.readAllLines(CASES.resolve(file)).stream()
         .filter(line -> !line.isBlank() && !line.startsWith("#"))
         .map(line -> line.split(ARROW, 2))
-        .map(parts -> DynamicTest.dynamicTest(parts[0], () -> assertThat(outcome(parts[0], describe)).as(parts[0]).isEqualTo(parts[1])));
+        .map(
+            parts ->
+                DynamicTest.dynamicTest(
+                    parts[0],
+                    () ->
+                        assertThat(outcome(parts[0], describe)).as(parts[0]).isEqualTo(parts[1])));
   }
 
   static String outcome(String sql, Function<Expr, String> describe) {
@@ -107,13 +139,20 @@ class FunctionsTest {
 
   static String value(Expr expression) {
     Object value = RowFunction.evaluate(expression, column -> null);
-    return expression.type() + " " + (value instanceof String text ? "'" + text + "'" : Values.format(value, expression.type()));
+    return expression.type()
+        + " "
+        + (value instanceof String text
+            ? "'" + text + "'"
+            : Values.format(value, expression.type()));
   }
 
   static String show(Expr expression) {
     return switch (expression) {
       case Expr.Call call when call.isCall("cast") -> show(call.argument(0)) + "::" + call.type();
-      case Expr.Call call -> call.arguments().stream().map(FunctionsTest::show).collect(Collectors.joining(", ", call.function() + "(", ")"));
+      case Expr.Call call ->
+          call.arguments().stream()
+              .map(FunctionsTest::show)
+              .collect(Collectors.joining(", ", call.function() + "(", ")"));
       case Expr.Constant constant -> Values.format(constant.value(), constant.type());
       case Expr.Parameter parameter -> parameter.name();
       case Expr.Ref ref -> "$" + ref.index();

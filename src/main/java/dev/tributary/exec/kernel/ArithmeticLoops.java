@@ -6,7 +6,9 @@ import dev.tributary.batch.Type;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Arithmetic, in one loop per layout. The operator is the same for all rows, so it is predicted. */
+/**
+ * Arithmetic, in one loop per layout. The operator is the same for all rows, so it is predicted.
+ */
 final class ArithmeticLoops {
   private enum Unary {
     NEGATE,
@@ -31,7 +33,8 @@ final class ArithmeticLoops {
     }
     if (left.layout() == Type.Layout.LONG) {
       boolean date = result.equals(Type.DATE);
-      boolean sameUnit = left.equals(right) || right.equals(Type.BIGINT) || (!date && right.equals(Type.INTERVAL));
+      boolean sameUnit =
+          left.equals(right) || right.equals(Type.BIGINT) || (!date && right.equals(Type.INTERVAL));
       return sameUnit ? (in, out) -> longs(operator, date, in[0], in[1], out) : null;
     }
     if (result.isFloat()) {

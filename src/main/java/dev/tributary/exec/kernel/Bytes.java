@@ -8,20 +8,25 @@ final class Bytes {
 
   private Bytes() {}
 
-  /** The bytes from {@code from}, at most eight and at least one, with zeros from {@code end} on. */
+  /**
+   * The bytes from {@code from}, at most eight and at least one, with zeros from {@code end} on.
+   */
   static long word(Buffer data, long from, long end) {
     long word = data.getWord(from);
     return end - from >= 8 ? word : word & ((1L << (8 * (end - from))) - 1);
   }
 
   /** -1, 0 or 1. Bytes of UTF-8 sort as their code points do. */
-  static int compare(Buffer left, int leftFrom, int leftLength, Buffer right, int rightFrom, int rightLength) {
+  static int compare(
+      Buffer left, int leftFrom, int leftLength, Buffer right, int rightFrom, int rightLength) {
     int shared = Math.min(leftLength, rightLength);
     for (int i = 0; i < shared; i += 8) {
       long first = word(left, leftFrom + i, leftFrom + shared);
       long second = word(right, rightFrom + i, rightFrom + shared);
       if (first != second) {
-        return Long.compareUnsigned(Long.reverseBytes(first), Long.reverseBytes(second)) < 0 ? -1 : 1;
+        return Long.compareUnsigned(Long.reverseBytes(first), Long.reverseBytes(second)) < 0
+            ? -1
+            : 1;
       }
     }
     return Integer.signum(leftLength - rightLength);

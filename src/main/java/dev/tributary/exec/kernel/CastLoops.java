@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The casts that coercion inserts, and the common ones between numbers, dates and timestamps. */
 final class CastLoops {
-  private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10).limit(19).toArray();
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, power -> power * 10).limit(19).toArray();
   private static final long EXACT_IN_DOUBLE = 1L << 53;
 
   private CastLoops() {}
@@ -24,7 +25,10 @@ final class CastLoops {
           case TIMESTAMP, TIMESTAMPTZ -> from.isTimestamp();
           case DOUBLE -> from.isFloat();
           case BIGINT -> from.layout() == Type.Layout.LONG;
-          case DECIMAL -> from.kind() == to.kind() && from.scale() == to.scale() && from.precision() <= to.precision();
+          case DECIMAL ->
+              from.kind() == to.kind()
+                  && from.scale() == to.scale()
+                  && from.precision() <= to.precision();
           default -> false;
         };
     if (!sameBits) {
@@ -44,9 +48,14 @@ final class CastLoops {
     int shift = to.scale() - from.scale();
     return switch (to.kind()) {
       case DOUBLE -> wide ? CastLoops::decimalToDouble : bigint ? CastLoops::longToDouble : null;
-      case BIGINT -> from.isFloat() ? CastLoops::doubleToLong : from.equals(Type.HUGEINT) ? CastLoops::narrow : null;
+      case BIGINT ->
+          from.isFloat()
+              ? CastLoops::doubleToLong
+              : from.equals(Type.HUGEINT) ? CastLoops::narrow : null;
       case HUGEINT, DECIMAL ->
-          (wide || bigint) && shift >= 0 && shift < POWERS_OF_TEN.length ? (in, out) -> scaleUp(in[0], to, shift, out) : null;
+          (wide || bigint) && shift >= 0 && shift < POWERS_OF_TEN.length
+              ? (in, out) -> scaleUp(in[0], to, shift, out)
+              : null;
       case DATE -> from.isTimestamp() ? CastLoops::timestampToDate : null;
       case TIMESTAMP, TIMESTAMPTZ -> from.equals(Type.DATE) ? CastLoops::dateToTimestamp : null;
       default -> null;
@@ -57,8 +66,12 @@ final class CastLoops {
   static double quickDouble(Vector decimals, int row) {
     long low = decimals.low(row);
     int scale = decimals.column().type().scale();
-    boolean exact = scale == 0 || (low > -EXACT_IN_DOUBLE && low < EXACT_IN_DOUBLE && scale < POWERS_OF_TEN.length);
-    return exact && Int128.fitsLong(decimals.high(row), low) ? (double) low / (double) POWERS_OF_TEN[scale] : Double.NaN;
+    boolean exact =
+        scale == 0
+            || (low > -EXACT_IN_DOUBLE && low < EXACT_IN_DOUBLE && scale < POWERS_OF_TEN.length);
+    return exact && Int128.fitsLong(decimals.high(row), low)
+        ? (double) low / (double) POWERS_OF_TEN[scale]
+        : Double.NaN;
   }
 
   private static void decimalToDouble(Vector[] in, Output out) {

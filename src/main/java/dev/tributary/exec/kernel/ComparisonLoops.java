@@ -49,7 +49,8 @@ final class ComparisonLoops {
   private void bits(Vector left, Vector right, Output out) {
     long bits = 0;
     for (int row = 0; row < out.rows(); row++) {
-      long holds = holds(left.trueWord(row >>> 6) >>> row & 1, right.trueWord(row >>> 6) >>> row & 1);
+      long holds =
+          holds(left.trueWord(row >>> 6) >>> row & 1, right.trueWord(row >>> 6) >>> row & 1);
       bits = out.flushBits(row, bits | holds << row);
     }
   }
@@ -88,7 +89,13 @@ final class ComparisonLoops {
       int rightLength = right.end(row) - right.start(row);
       int order =
           ordered || leftLength == rightLength
-              ? Bytes.compare(left.column().data(), left.start(row), leftLength, right.column().data(), right.start(row), rightLength)
+              ? Bytes.compare(
+                  left.column().data(),
+                  left.start(row),
+                  leftLength,
+                  right.column().data(),
+                  right.start(row),
+                  rightLength)
               : 1;
       bits = out.flushBits(row, bits | holds(order, 0) << row);
     }

@@ -19,7 +19,8 @@ final class Kernels {
 
   /** A constant call that fails is kept, and fails only if a row reaches it. */
   private static Expr fold(Expr expression) {
-    if (expression instanceof Expr.Call call && call.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
+    if (expression instanceof Expr.Call call
+        && call.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
       try {
         return new Expr.Constant(Evaluator.constant(call), call.type());
       } catch (QueryException e) {
@@ -34,7 +35,8 @@ final class Kernels {
       case Expr.Ref ref -> frame -> frame.column(ref.index());
       case Expr.Constant constant -> frame -> Vector.of(constant, frame.arena());
       case Expr.Call call -> kernel(call, call.arguments().stream().map(Kernels::kernel).toList());
-      case Expr.Parameter parameter -> throw new IllegalArgumentException(parameter + " is unbound");
+      case Expr.Parameter parameter ->
+          throw new IllegalArgumentException(parameter + " is unbound");
     };
   }
 
@@ -48,7 +50,10 @@ final class Kernels {
           case "is_not_null" -> Logic.nullTest(arguments.getFirst(), false);
           case "case" -> Branches.ofCase(arguments, call.type());
           case "coalesce" -> Branches.ofCoalesce(arguments, call.type());
-          case "in" -> Members.canHold(call) ? new Members(call, arguments.getFirst()) : expanded(call, arguments);
+          case "in" ->
+              Members.canHold(call)
+                  ? new Members(call, arguments.getFirst())
+                  : expanded(call, arguments);
           case "not_distinct", "nullif" -> expanded(call, arguments);
           case "cast" -> CastLoops.relabel(call, arguments.getFirst());
           case "substr" -> TextLoops.substring(call, arguments.getFirst());
@@ -81,13 +86,23 @@ final class Kernels {
     Type type = call.argument(0).type();
     Expr first = new Expr.Ref(0, type);
     List<Expr> equalities =
-        IntStream.range(1, arguments.size()).<Expr>mapToObj(i -> Expr.predicate("=", first, new Expr.Ref(i, type))).toList();
-    Expr bothNull = Expr.predicate("and", Expr.predicate("is_null", first), Expr.predicate("is_null", new Expr.Ref(1, type)));
+        IntStream.range(1, arguments.size())
+            .<Expr>mapToObj(i -> Expr.predicate("=", first, new Expr.Ref(i, type)))
+            .toList();
+    Expr bothNull =
+        Expr.predicate(
+            "and",
+            Expr.predicate("is_null", first),
+            Expr.predicate("is_null", new Expr.Ref(1, type)));
     Kernel expansion =
         kernel(
             switch (call.function()) {
               case "in" -> new Expr.Call("or", equalities, Type.BOOLEAN);
-              case "nullif" -> new Expr.Call("case", List.of(equalities.getFirst(), new Expr.Constant(null, type), first), type);
+              case "nullif" ->
+                  new Expr.Call(
+                      "case",
+                      List.of(equalities.getFirst(), new Expr.Constant(null, type), first),
+                      type);
               default -> Expr.predicate("coalesce", equalities.getFirst(), bothNull);
             });
     return frame -> expansion.evaluate(frame.over(Kernel.evaluateAll(arguments, frame)));
@@ -101,7 +116,8 @@ final class Kernels {
       for (int i = 0; i < frame.rows(); i++) {
         int row = i;
         frame.arena().scope().check();
-        result.append(frame.isActive(row) ? function.apply(index -> vectors[index].get(row)) : null);
+        result.append(
+            frame.isActive(row) ? function.apply(index -> vectors[index].get(row)) : null);
       }
       return Vector.of(result.build());
     };

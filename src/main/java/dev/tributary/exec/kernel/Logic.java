@@ -37,7 +37,8 @@ final class Logic {
   static Kernel nullTest(Kernel argument, boolean whenNull) {
     return frame -> {
       Vector value = argument.evaluate(frame);
-      return frame.booleans(null, frame.bitmap(word -> whenNull ? ~value.validWord(word) : value.validWord(word)));
+      return frame.booleans(
+          null, frame.bitmap(word -> whenNull ? ~value.validWord(word) : value.validWord(word)));
     };
   }
 }

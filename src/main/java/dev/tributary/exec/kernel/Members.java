@@ -13,8 +13,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * IN with a list of constants, as an open-addressed set. A long or a double is its own key; text and
- * 128-bit numbers are keyed by a hash of their bytes, and then compared.
+ * IN with a list of constants, as an open-addressed set. A long or a double is its own key; text
+ * and 128-bit numbers are keyed by a hash of their bytes, and then compared.
  */
 final class Members implements Kernel {
   private static final long MULTIPLIER = 0x9e3779b97f4a7c15L;
@@ -63,7 +63,10 @@ final class Members implements Kernel {
   private void addBytes(byte[] bytes) {
     long[] span = new long[1 + Math.ceilDiv(bytes.length, 8)];
     span[0] = bytes.length;
-    ByteBuffer.wrap(Arrays.copyOf(bytes, 8 * (span.length - 1))).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(span, 1, span.length - 1);
+    ByteBuffer.wrap(Arrays.copyOf(bytes, 8 * (span.length - 1)))
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer()
+        .get(span, 1, span.length - 1);
     addSpan(span);
   }
 
@@ -91,8 +94,12 @@ final class Members implements Kernel {
   @Override
   public Vector evaluate(Frame frame) {
     Vector value = argument.evaluate(frame);
-    Buffer found = frame.bitmap(word -> probe(value, word * 64, Math.min(frame.rows(), word * 64 + 64)));
-    Buffer validity = hasNull ? frame.bitmap(word -> value.validWord(word) & found.getLong(word)) : frame.validity(value);
+    Buffer found =
+        frame.bitmap(word -> probe(value, word * 64, Math.min(frame.rows(), word * 64 + 64)));
+    Buffer validity =
+        hasNull
+            ? frame.bitmap(word -> value.validWord(word) & found.getLong(word))
+            : frame.validity(value);
     return frame.booleans(validity, found);
   }
 

@@ -43,7 +43,8 @@ final class Output {
           case BIT -> frame.arena().allocateBits(rows);
           case LONG, DOUBLE -> frame.arena().allocate(rows * 8L);
           case INT128 -> frame.arena().allocate(rows * 16L);
-          case BYTES, LIST, STRUCT -> throw new IllegalArgumentException(type + " has no fixed width");
+          case BYTES, LIST, STRUCT ->
+              throw new IllegalArgumentException(type + " has no fixed width");
         };
   }
 

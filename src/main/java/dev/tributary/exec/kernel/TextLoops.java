@@ -22,7 +22,8 @@ final class TextLoops {
   }
 
   static Output.@Nullable Loop findMatch(Expr.Call call) {
-    if (!(Kernels.constant(call, 1) instanceof String text) || 2 * text.length() + 2 > LikePattern.MAX_LENGTH) {
+    if (!(Kernels.constant(call, 1) instanceof String text)
+        || 2 * text.length() + 2 > LikePattern.MAX_LENGTH) {
       return null;
     }
     String literal = text.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_");
@@ -76,8 +77,12 @@ final class TextLoops {
 
   /** A kernel for {@code substr} with a constant position and length, if this is one. */
   static @Nullable Kernel substring(Expr.Call call, Kernel argument) {
-    Object given = call.arguments().size() > 2 ? Kernels.constant(call, 2) : (Object) Long.MAX_VALUE;
-    if (!(Kernels.constant(call, 1) instanceof Long start && start >= 1 && given instanceof Long length && length >= 0)) {
+    Object given =
+        call.arguments().size() > 2 ? Kernels.constant(call, 2) : (Object) Long.MAX_VALUE;
+    if (!(Kernels.constant(call, 1) instanceof Long start
+        && start >= 1
+        && given instanceof Long length
+        && length >= 0)) {
       return null;
     }
     return frame -> substring(argument.evaluate(frame), start - 1, length, frame);

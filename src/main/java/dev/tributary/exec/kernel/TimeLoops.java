@@ -29,17 +29,23 @@ final class TimeLoops {
     if (unit == null) {
       return null;
     }
-    return unit.nanos() > 0 ? (in, out) -> bins(unit.nanos(), Bins.originOf(unit), in[1], out) : (in, out) -> monthStarts(unit, in[1], out);
+    return unit.nanos() > 0
+        ? (in, out) -> bins(unit.nanos(), Bins.originOf(unit), in[1], out)
+        : (in, out) -> monthStarts(unit, in[1], out);
   }
 
   static Output.@Nullable Loop findPart(Expr.Call call) {
     Type type = call.argument(1).type();
     boolean date = type.equals(Type.DATE);
-    if (!(Kernels.constant(call, 0) instanceof String name) || call.type().isFloat() || !(date || type.isTimestamp())) {
+    if (!(Kernels.constant(call, 0) instanceof String name)
+        || call.type().isFloat()
+        || !(date || type.isTimestamp())) {
       return null;
     }
     DatePart part = DatePart.of(name);
-    return date || part.isOfDay() ? (in, out) -> dayParts(part, date, in[1], out) : (in, out) -> clockParts(part, in[1], out);
+    return date || part.isOfDay()
+        ? (in, out) -> dayParts(part, date, in[1], out)
+        : (in, out) -> clockParts(part, in[1], out);
   }
 
   /** Neighbouring rows mostly share a bin, which saves the division. */
@@ -75,7 +81,8 @@ final class TimeLoops {
     long value = part.ofDay(lastDay);
     for (int row = 0; row < out.rows(); row++) {
       // Every date fits an int, and the garbage of a NULL is made to.
-      int day = (int) (date ? times.getLong(row) : Math.floorDiv(times.getLong(row), NANOS_PER_DAY));
+      int day =
+          (int) (date ? times.getLong(row) : Math.floorDiv(times.getLong(row), NANOS_PER_DAY));
       if (day != lastDay) {
         lastDay = day;
         value = part.ofDay(day);

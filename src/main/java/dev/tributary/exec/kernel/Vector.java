@@ -8,8 +8,8 @@ import dev.tributary.batch.ColumnBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column, or a constant held as a column of one row. Loops read the slot {@code row & mask}, so one
- * loop serves both.
+ * A column, or a constant held as a column of one row. Loops read the slot {@code row & mask}, so
+ * one loop serves both.
  *
  * @param constant a constant's boxed value
  */

@@ -1,6 +1,4 @@
-/**
- * Evaluates expressions over batches.
- */
+/** Evaluates expressions over batches. */
 @NullMarked
 package dev.tributary.exec.kernel;
 

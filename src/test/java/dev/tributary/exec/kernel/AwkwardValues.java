@@ -13,13 +13,41 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Random values that favour the edges of their type, and columns with garbage under their NULLs. */
+/**
+ * Random values that favour the edges of their type, and columns with garbage under their NULLs.
+ */
 final class AwkwardValues {
-  private static final long[] LONGS = {0, 1, -1, 2, 10, Long.MAX_VALUE, Long.MIN_VALUE, Long.MIN_VALUE + 1, 1L << 53, (1L << 53) + 1, 1L << 32};
-  private static final double[] DOUBLES = {
-    0.0, -0.0, 1, -1.5, 0.1, Double.NaN, Double.longBitsToDouble(-1), Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.MAX_VALUE, Double.MIN_VALUE, 0x1p63, -0x1p63
+  private static final long[] LONGS = {
+    0,
+    1,
+    -1,
+    2,
+    10,
+    Long.MAX_VALUE,
+    Long.MIN_VALUE,
+    Long.MIN_VALUE + 1,
+    1L << 53,
+    (1L << 53) + 1,
+    1L << 32
   };
-  private static final String[] PIECES = {"a", "A", "b", "é", "É", "\u212a", "k", "\uffff", "😀", "\0", "%", "_", "\\", "1", "abcdefgh"};
+  private static final double[] DOUBLES = {
+    0.0,
+    -0.0,
+    1,
+    -1.5,
+    0.1,
+    Double.NaN,
+    Double.longBitsToDouble(-1),
+    Double.POSITIVE_INFINITY,
+    Double.NEGATIVE_INFINITY,
+    Double.MAX_VALUE,
+    Double.MIN_VALUE,
+    0x1p63,
+    -0x1p63
+  };
+  private static final String[] PIECES = {
+    "a", "A", "b", "é", "É", "\u212a", "k", "\uffff", "😀", "\0", "%", "_", "\\", "1", "abcdefgh"
+  };
 
   private final Random random;
 
@@ -37,13 +65,19 @@ final class AwkwardValues {
       case LONG -> type.equals(Type.DATE) ? (long) (int) integer() : integer();
       case DOUBLE -> type.equals(Type.REAL) ? (double) (float) real() : real();
       case INT128 -> decimal(type);
-      case BYTES -> random.ints(random.nextInt(5), 0, PIECES.length).mapToObj(i -> PIECES[i]).collect(Collectors.joining());
+      case BYTES ->
+          random
+              .ints(random.nextInt(5), 0, PIECES.length)
+              .mapToObj(i -> PIECES[i])
+              .collect(Collectors.joining());
       case LIST, STRUCT -> Arrays.asList(valueOrNull(type.child(0)));
     };
   }
 
   private long integer() {
-    return random.nextBoolean() ? LONGS[random.nextInt(LONGS.length)] : random.nextLong() >> random.nextInt(64);
+    return random.nextBoolean()
+        ? LONGS[random.nextInt(LONGS.length)]
+        : random.nextLong() >> random.nextInt(64);
   }
 
   private double real() {
@@ -51,14 +85,16 @@ final class AwkwardValues {
   }
 
   private BigDecimal decimal(Type type) {
-    BigInteger limit = type.isInteger() ? BigInteger.TWO.pow(127) : BigInteger.TEN.pow(type.precision());
+    BigInteger limit =
+        type.isInteger() ? BigInteger.TWO.pow(127) : BigInteger.TEN.pow(type.precision());
     BigInteger magnitude =
         switch (random.nextInt(5)) {
           case 0 -> limit.subtract(BigInteger.ONE);
           case 1 -> new BigInteger(random.nextInt(60, 128), random);
           default -> BigInteger.valueOf(integer());
         };
-    return new BigDecimal(magnitude.remainder(limit), type.scale()).multiply(BigDecimal.valueOf(random.nextBoolean() ? 1 : -1));
+    return new BigDecimal(magnitude.remainder(limit), type.scale())
+        .multiply(BigDecimal.valueOf(random.nextBoolean() ? 1 : -1));
   }
 
   Column column(Type type, List<@Nullable Object> values, Arena arena) {

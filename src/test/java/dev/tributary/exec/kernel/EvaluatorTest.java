@@ -30,10 +30,19 @@ import org.junit.jupiter.api.Test;
 /** The kernels against the row-wise bodies, which define the functions. */
 class EvaluatorTest {
   private static final List<Type> NUMBERS =
-      List.of(Type.BIGINT, Type.HUGEINT, Type.decimal(10, 2), Type.decimal(38, 4), Type.REAL, Type.DOUBLE);
-  private static final List<Type> TIMES = List.of(Type.DATE, Type.TIMESTAMP, Type.TIMESTAMPTZ, Type.INTERVAL, Type.MONTHS);
+      List.of(
+          Type.BIGINT,
+          Type.HUGEINT,
+          Type.decimal(10, 2),
+          Type.decimal(38, 4),
+          Type.REAL,
+          Type.DOUBLE);
+  private static final List<Type> TIMES =
+      List.of(Type.DATE, Type.TIMESTAMP, Type.TIMESTAMPTZ, Type.INTERVAL, Type.MONTHS);
   private static final List<Type> ALL =
-      Stream.of(NUMBERS, TIMES, List.of(Type.BOOLEAN, Type.VARCHAR, Type.list(Type.BIGINT))).flatMap(List::stream).toList();
+      Stream.of(NUMBERS, TIMES, List.of(Type.BOOLEAN, Type.VARCHAR, Type.list(Type.BIGINT)))
+          .flatMap(List::stream)
+          .toList();
 
   private final Random random = new Random(3);
   private final AwkwardValues values = new AwkwardValues(random);
@@ -49,7 +58,8 @@ class EvaluatorTest {
 
   @Test
   void comparisonsAgree() {
-    for (String operator : List.of("=", "<>", "<", "<=", ">", ">=", "not_distinct", "nullif", "coalesce")) {
+    for (String operator :
+        List.of("=", "<>", "<", "<=", ">", ">=", "not_distinct", "nullif", "coalesce")) {
       ALL.forEach(type -> check("$0 " + operator + " $1", type, type));
     }
   }
@@ -57,7 +67,8 @@ class EvaluatorTest {
   @Test
   void arithmeticOnNumbersAgrees() {
     for (String operator : List.of("+", "-", "*", "/", "%")) {
-      NUMBERS.forEach(left -> NUMBERS.forEach(right -> check("$0 " + operator + " $1", left, right)));
+      NUMBERS.forEach(
+          left -> NUMBERS.forEach(right -> check("$0 " + operator + " $1", left, right)));
     }
     for (String function : List.of("negate", "abs", "floor", "ceil", "sqrt")) {
       NUMBERS.forEach(type -> check(function + "($0)", type));
@@ -80,7 +91,17 @@ class EvaluatorTest {
 
   @Test
   void castsAgree() {
-    for (String target : List.of("BIGINT", "HUGEINT", "DECIMAL(5,2)", "DECIMAL(20,2)", "DECIMAL(38,20)", "REAL", "DOUBLE", "TIMESTAMP", "VARCHAR")) {
+    for (String target :
+        List.of(
+            "BIGINT",
+            "HUGEINT",
+            "DECIMAL(5,2)",
+            "DECIMAL(20,2)",
+            "DECIMAL(38,20)",
+            "REAL",
+            "DOUBLE",
+            "TIMESTAMP",
+            "VARCHAR")) {
       NUMBERS.forEach(type -> check("$0::" + target, type));
       check("TRY_CAST($0 AS " + target + ")", Type.VARCHAR);
     }
@@ -91,7 +112,12 @@ class EvaluatorTest {
 
   @Test
   void logicAndBranchesAgree() {
-    for (String sql : List.of("and($0, $1, $2)", "or($0, $1, $2)", "not($0 AND ($1 OR not($2)))", "is_null($0 OR $1) = is_not_null($2)")) {
+    for (String sql :
+        List.of(
+            "and($0, $1, $2)",
+            "or($0, $1, $2)",
+            "not($0 AND ($1 OR not($2)))",
+            "is_null($0 OR $1) = is_not_null($2)")) {
       check(sql, Type.BOOLEAN, Type.BOOLEAN, Type.BOOLEAN);
     }
     for (Type type : ALL) {
@@ -103,7 +129,12 @@ class EvaluatorTest {
   @Test
   void aGuardedRowRaisesNoError() {
     for (String sql :
-        List.of("case($0 = 0, $1, $1 / $0)", "($0 <> 0) AND (($1 / $0) > 0)", "($0 = 0) OR (($1 % $0) > 0)", "coalesce($0, 1 / 0, $1)", "case($0 > 0, case($1 < 99, chr($0)), $1::VARCHAR)")) {
+        List.of(
+            "case($0 = 0, $1, $1 / $0)",
+            "($0 <> 0) AND (($1 / $0) > 0)",
+            "($0 = 0) OR (($1 % $0) > 0)",
+            "coalesce($0, 1 / 0, $1)",
+            "case($0 > 0, case($1 < 99, chr($0)), $1::VARCHAR)")) {
       check(sql, Type.BIGINT, Type.BIGINT);
     }
   }
@@ -114,7 +145,10 @@ class EvaluatorTest {
     try (Arena arena = scope.arena();
         Batch batch = batch(columns, List.of(Arrays.asList(null, 0L), List.of(true, 1L)), arena)) {
       int[] rows = new int[2];
-      assertThat(new Evaluator(Expressions.read("$0 AND ((1 / $1) = 1)", columns)).select(batch, arena, rows)).isOne();
+      assertThat(
+              new Evaluator(Expressions.read("$0 AND ((1 / $1) = 1)", columns))
+                  .select(batch, arena, rows))
+          .isOne();
       assertThat(rows[0]).isOne();
     }
   }
@@ -125,7 +159,11 @@ class EvaluatorTest {
       check("in($0, $1, $2)", type, type, type);
       for (boolean withNull : List.of(false, true)) {
         List<Expr> arguments = new ArrayList<>(List.of(new Expr.Ref(0, type)));
-        IntStream.range(0, 40).forEach(i -> arguments.add(new Expr.Constant(withNull && i == 7 ? null : values.value(type), type)));
+        IntStream.range(0, 40)
+            .forEach(
+                i ->
+                    arguments.add(
+                        new Expr.Constant(withNull && i == 7 ? null : values.value(type), type)));
         agree(Functions.resolve("in", Role.SCALAR, arguments), List.of(arguments.getFirst()));
       }
     }
@@ -135,11 +173,19 @@ class EvaluatorTest {
   void textFunctionsAgree() {
     for (String function : List.of("like", "ilike", "starts_with", "ends_with", "contains")) {
       check(function + "($0, $1)", Type.VARCHAR, Type.VARCHAR);
-      for (String pattern : List.of("", "%", "a%", "%é", "%k%", "_", "%_a_%", "\\%%", "%\\", "a%b%")) {
+      for (String pattern :
+          List.of("", "%", "a%", "%é", "%k%", "_", "%_a_%", "\\%%", "%\\", "a%b%")) {
         check(function + "($0, '" + pattern + "')", Type.VARCHAR);
       }
     }
-    for (String sql : List.of("length($0)", "substr($0, 2)", "substr($0, 1, 9)", "substr($0, 3, 0)", "substr($0, -1, 3)", "repeat($0, 100) LIKE '%ba%'")) {
+    for (String sql :
+        List.of(
+            "length($0)",
+            "substr($0, 2)",
+            "substr($0, 1, 9)",
+            "substr($0, 3, 0)",
+            "substr($0, -1, 3)",
+            "repeat($0, 100) LIKE '%ba%'")) {
       check(sql, Type.VARCHAR);
     }
   }
@@ -159,7 +205,8 @@ class EvaluatorTest {
 
   /** Checks with every operand a column, and then with each in turn a constant. */
   private void check(String sql, Type... types) {
-    List<Expr> columns = IntStream.range(0, types.length).<Expr>mapToObj(i -> new Expr.Ref(i, types[i])).toList();
+    List<Expr> columns =
+        IntStream.range(0, types.length).<Expr>mapToObj(i -> new Expr.Ref(i, types[i])).toList();
     Expr expression = Expressions.read(sql, columns);
     agree(expression, columns);
     for (int i = 0; types.length > 1 && i < 2 * types.length; i++) {
@@ -177,26 +224,36 @@ class EvaluatorTest {
     boolean nulls = random.nextInt(4) > 0;
     for (int count = List.of(0, 1, 64, 70, 128, 150).get(random.nextInt(6)); count > 0; count--) {
       List<@Nullable Object> row = new ArrayList<>();
-      columns.forEach(column -> row.add(nulls ? values.valueOrNull(column.type()) : values.value(column.type())));
+      columns.forEach(
+          column ->
+              row.add(nulls ? values.valueOrNull(column.type()) : values.value(column.type())));
       try {
         expected.add(RowFunction.evaluate(expression, row::get));
         rows.add(row);
       } catch (QueryException e) {
-        assertThatThrownBy(() -> evaluate(evaluator, columns, List.of(row)), "%s of %s", expression, row).hasMessage(e.getMessage());
+        assertThatThrownBy(
+                () -> evaluate(evaluator, columns, List.of(row)), "%s of %s", expression, row)
+            .hasMessage(e.getMessage());
       }
     }
-    assertThat(evaluate(evaluator, columns, rows)).as(() -> expression + " of " + rows).isEqualTo(expected);
+    assertThat(evaluate(evaluator, columns, rows))
+        .as(() -> expression + " of " + rows)
+        .isEqualTo(expected);
     if (expression.type().equals(Type.BOOLEAN)) {
       try (Arena arena = scope.arena();
           Batch batch = batch(columns, rows, arena)) {
         int[] selected = new int[rows.size()];
         assertThat(Arrays.copyOf(selected, evaluator.select(batch, arena, selected)))
-            .isEqualTo(IntStream.range(0, rows.size()).filter(row -> Objects.equals(expected.get(row), true)).toArray());
+            .isEqualTo(
+                IntStream.range(0, rows.size())
+                    .filter(row -> Objects.equals(expected.get(row), true))
+                    .toArray());
       }
     }
   }
 
-  private List<@Nullable Object> evaluate(Evaluator evaluator, List<Expr> columns, List<List<@Nullable Object>> rows) {
+  private List<@Nullable Object> evaluate(
+      Evaluator evaluator, List<Expr> columns, List<List<@Nullable Object>> rows) {
     try (Arena arena = scope.arena();
         Batch batch = batch(columns, rows, arena)) {
       Column result = evaluator.evaluate(batch, arena);
