@@ -10,6 +10,7 @@ import dev.tributary.pipeline.Reloader;
 import dev.tributary.pipeline.Snapshot;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceType;
+import dev.tributary.source.clickhouse.ClickHouseSourceType;
 import dev.tributary.source.csv.CsvSourceType;
 import dev.tributary.source.influxdb.InfluxSourceType;
 import io.quarkus.runtime.ImageMode;
@@ -55,7 +56,7 @@ final class Wiring {
 
   /** Each kind of source is registered here. */
   private static List<SourceType> sourceTypes(SourceServices services) {
-    return List.of(new InfluxSourceType(services), new CsvSourceType(services));
+    return List.of(new ClickHouseSourceType(services), new InfluxSourceType(services), new CsvSourceType(services));
   }
 
   void start(

@@ -100,7 +100,7 @@ public final class Queries {
     return pushed;
   }
 
-  private Result run(String sql, boolean pushdown) {
+  public Result run(String sql, boolean pushdown) {
     BoundQuery query = bind(sql, pushdown);
     try (Memory memory = new Memory(1L << 30, 1L << 30, ForkJoinPool.commonPool())) {
       Scope scope = memory.open("test");

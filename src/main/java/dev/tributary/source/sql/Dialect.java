@@ -64,6 +64,11 @@ public interface Dialect {
     return value;
   }
 
+  /** Whether a column's stored values are equal exactly where the values read from them are. */
+  default boolean groupsAsStored(SourceColumn column) {
+    return false;
+  }
+
   /** One or more items of an ORDER BY. */
   default String sortKey(Ordering key) {
     return key.value().text() + key.direction();

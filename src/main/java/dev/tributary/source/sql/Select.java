@@ -104,21 +104,26 @@ final class Select {
     aggregated = true;
     order = List.of();
     columns = new ArrayList<>();
-    for (Sql key : keys) {
-      // SQL would read a constant key as a position.
-      Sql grouped = key.level() == Level.CONSTANT ? key : context.dialect.groupKey(key);
-      // After a GROUP BY on a converted column, the stored one can no longer be named.
-      boolean converted = grouped instanceof Sql.Stored stored && !stored.raw().equals(stored.text());
-      columns.add(converted ? new Sql.Opaque(grouped.text(), key.type(), key.nullable()) : grouped);
-      if (key.level() != Level.CONSTANT) {
-        groupBy.add(grouped.text());
-      }
-    }
+    // SQL would read a constant key as a position.
+    keys.forEach(key -> columns.add(key.level() == Level.CONSTANT ? key : group(key)));
     columns.addAll(calls);
     if (groupBy.isEmpty() && !keys.isEmpty()) {
       having.add("(" + context.expressions.rowCount().text() + " > 0)");
     }
     return this;
+  }
+
+  private Sql group(Sql key) {
+    if (key instanceof Sql.Stored stored && context.dialect.groupsAsStored(stored.column())) {
+      groupBy.add(stored.raw());
+      return key;
+    }
+    Sql grouped = context.dialect.groupKey(key);
+    groupBy.add(grouped.text());
+    // From here on the key can be named only as a whole, so the dialect must not look into it.
+    return grouped instanceof Sql.Stored stored && stored.raw().equals(stored.text())
+        ? grouped
+        : new Sql.Opaque(grouped.text(), key.type(), key.nullable());
   }
 
   /** A new SELECT of the same rows in the same order, which reads this one as a subquery. */

@@ -46,9 +46,14 @@ public final class Spellings {
         .add("case", call -> !call.type().isNested(), Spellings::searchedCase);
   }
 
-  /** The functions that are pushed, at least for some arguments. */
+  /**
+   * The functions that are pushed, at least for some arguments. Names that start with {@code $} are
+   * a dialect's own, and are left out.
+   */
   public SortedSet<String> names() {
-    return new TreeSet<>(byName.keySet());
+    SortedSet<String> names = new TreeSet<>(byName.keySet());
+    names.removeIf(name -> name.startsWith("$"));
+    return names;
   }
 
   /** The call's text, or null if no spelling fits. */

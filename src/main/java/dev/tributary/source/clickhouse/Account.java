@@ -1,0 +1,64 @@
+package dev.tributary.source.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tributary.config.SourceDefinition;
+import dev.tributary.source.Endpoint;
+import dev.tributary.source.Secret;
+import dev.tributary.source.SourceServices;
+import dev.tributary.source.Tls;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.MultiMap;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A server and who we are to it. Sources with equal accounts share connections and joins. */
+record Account(Endpoint endpoint, Tls tls, @Nullable Secret user, @Nullable Secret password) {
+  static final List<String> OPTIONS = List.of("user_env", "pass_env", "user_file", "pass_file");
+
+  static Account of(SourceDefinition definition, SourceServices services) {
+    Endpoint endpoint = Endpoint.of(definition);
+    return new Account(
+        endpoint,
+        Tls.of(definition, endpoint, services.vertx()),
+        secret(definition, "user", services),
+        secret(definition, "pass", services));
+  }
+
+  /** The headers that authenticate a request. */
+  Uni<MultiMap> headers() {
+    return value(user, "default")
+        .chain(name -> value(password, "").map(key -> headers(name, key)));
+  }
+
+  private MultiMap headers(String name, String key) {
+    MultiMap headers = MultiMap.caseInsensitiveMultiMap();
+    if (user == null && password == null) {
+      return headers;
+    }
+    // Basic takes any password, but ends the user's name at its first colon.
+    if (name.contains(":")) {
+      return headers.add("X-ClickHouse-User", name).add("X-ClickHouse-Key", key);
+    }
+    byte[] pair = (name + ":" + key).getBytes(UTF_8);
+    return headers.add("Authorization", "Basic " + Base64.getEncoder().encodeToString(pair));
+  }
+
+  private static Uni<String> value(@Nullable Secret secret, String otherwise) {
+    return secret == null ? Uni.createFrom().item(otherwise) : secret.value();
+  }
+
+  private static @Nullable Secret secret(
+      SourceDefinition definition, String name, SourceServices services) {
+    String variable = name + "_env";
+    String file = name + "_file";
+    if (!definition.options().containsKey(file)) {
+      return Secret.fromEnvironment(definition, variable, services);
+    }
+    if (definition.options().containsKey(variable)) {
+      throw definition.refuse("options." + file, "cannot be used together with " + variable);
+    }
+    return Secret.fromFile(definition, file, services);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.tributary.source.clickhouse;
+
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Field;
+import dev.tributary.batch.Scope;
+import dev.tributary.source.SourceQuery;
+import dev.tributary.source.clickhouse.dialect.ByteShortcut;
+import dev.tributary.source.ipc.ArrowStream;
+import io.smallrye.mutiny.Multi;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement, and the columns that are read from its result.
+ *
+ * @param fallback if the statement is a {@link ByteShortcut}, what runs when that does not hold
+ */
+record ClickHouseQuery(
+    Server server,
+    String text,
+    String settings,
+    List<Field> fields,
+    @Nullable ClickHouseQuery fallback)
+    implements SourceQuery {
+
+  @Override
+  public Multi<Batch> read(Scope scope, LongConsumer received) {
+    Multi<Batch> rows = Multi.createFrom().deferred(() -> start(scope, received));
+    if (fallback == null) {
+      return rows;
+    }
+    return Multi.createFrom()
+        .deferred(
+            () -> {
+              AtomicBoolean started = new AtomicBoolean();
+              return rows.invoke(() -> started.set(true))
+                  .onFailure(failure -> !started.get() && needsRepair(failure))
+                  .recoverWithMulti(fallback.read(scope, received));
+            });
+  }
+
+  private Multi<Batch> start(Scope scope, LongConsumer received) {
+    ResultStream stream = new ResultStream(server, text, settings, scope.queryId(), received);
+    return ArrowStream.read(scope, stream.bytes(), fields, stream::explain);
+  }
+
+  private static boolean needsRepair(Throwable failure) {
+    return failure instanceof Errors.Reported reported
+        && reported.getMessage().contains(ByteShortcut.FAILURE);
+  }
+}

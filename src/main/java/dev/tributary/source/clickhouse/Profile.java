@@ -1,0 +1,148 @@
+package dev.tributary.source.clickhouse;
+
+import dev.tributary.batch.QueryException;
+import dev.tributary.source.clickhouse.dialect.Capabilities;
+import dev.tributary.source.clickhouse.dialect.Literals;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A user's settings, as far as they concern us. Those that would change an answer are put back to
+ * their defaults where the user may do so; where not, what they affect is not pushed.
+ */
+final class Profile {
+  /** Settings that cut a result short without an error, each with the limits that it acts on. */
+  private static final Map<String, List<String>> OVERFLOW_MODES =
+      Map.of(
+          "read_overflow_mode", List.of("max_rows_to_read", "max_bytes_to_read"),
+          "read_overflow_mode_leaf", List.of("max_rows_to_read_leaf", "max_bytes_to_read_leaf"),
+          "group_by_overflow_mode", List.of("max_rows_to_group_by"),
+          "sort_overflow_mode", List.of("max_rows_to_sort", "max_bytes_to_sort"),
+          "result_overflow_mode", List.of("max_result_rows", "max_result_bytes"),
+          "timeout_overflow_mode", List.of("max_execution_time"),
+          "timeout_overflow_mode_leaf", List.of("max_execution_time_leaf"),
+          "set_overflow_mode", List.of("max_rows_in_set", "max_bytes_in_set"),
+          "join_overflow_mode", List.of("max_rows_in_join", "max_bytes_in_join"));
+
+  private static final List<String> CUTS = List.of("limit", "offset");
+  private static final String NULL_IN = "transform_null_in";
+  private static final List<String> EMPTY_AGGREGATES =
+      List.of("aggregate_functions_null_for_empty", "empty_result_for_aggregation_by_empty_set");
+  private static final String READ_ONLY = "readonly";
+  private static final String CANCEL_ON_CLOSE = "cancel_http_readonly_queries_on_client_close";
+  private static final String COMPRESSION = "output_format_arrow_compression_method";
+  private static final String SHORT_CIRCUIT = "short_circuit_function_evaluation";
+  private static final String MAX_BYTES = "max_query_size";
+  private static final String MAX_ELEMENTS = "max_ast_elements";
+
+  /** One row, so that a limit in the profile cannot cut it: the version, then the settings. */
+  static final String QUERY =
+      Stream.of(
+              OVERFLOW_MODES.keySet(),
+              OVERFLOW_MODES.values().stream().flatMap(List::stream).toList(),
+              CUTS,
+              EMPTY_AGGREGATES,
+              List.of(NULL_IN, READ_ONLY, CANCEL_ON_CLOSE, COMPRESSION, SHORT_CIRCUIT),
+              List.of(MAX_BYTES, MAX_ELEMENTS))
+          .flatMap(names -> names.stream().map(Literals::string))
+          .collect(
+              Collectors.joining(
+                  ", ",
+                  "SELECT version(), arrayStringConcat(groupArray(concat(name, ' ',"
+                      + " toString(readonly), ' ', value)), ' ') FROM system.settings WHERE name IN (",
+                  ")"));
+
+  private final String version;
+  private final Map<String, String> values = new HashMap<>();
+  private final Set<String> changeable = new HashSet<>();
+  private final Map<String, String> changes = new TreeMap<>();
+
+  /**
+   * Takes the row of {@link #QUERY}.
+   *
+   * @param nearby whether the server is on this machine, where compression only costs time
+   */
+  Profile(List<String> row, boolean nearby) {
+    version = row.getFirst();
+    String[] words = row.get(1).split(" ", -1);
+    for (int i = 0; i + 2 < words.length; i += 3) {
+      values.put(words[i], words[i + 2]);
+      if (words[i + 1].equals("0")) {
+        changeable.add(words[i]);
+      }
+    }
+    OVERFLOW_MODES.forEach(
+        (mode, limits) -> {
+          if (limits.stream().anyMatch(this::isSet)) {
+            require(mode, "throw");
+          }
+        });
+    CUTS.forEach(name -> require(name, "0"));
+    EMPTY_AGGREGATES.forEach(name -> change(name, "0"));
+    change(NULL_IN, "0");
+    if ("disable".equals(values.get(SHORT_CIRCUIT))) {
+      change(SHORT_CIRCUIT, "enable");
+    }
+    // With these, a query stops with its connection even if a KILL reaches another node.
+    if (!isSet(READ_ONLY)) {
+      change(READ_ONLY, "2");
+    }
+    change(CANCEL_ON_CLOSE, "1");
+    if (nearby) {
+      change(COMPRESSION, "none");
+    }
+  }
+
+  /** The settings to send with each query, as URL parameters that each start with {@code &}. */
+  String parameters() {
+    return changes.entrySet().stream()
+        .map(change -> "&" + change.getKey() + "=" + change.getValue())
+        .collect(Collectors.joining());
+  }
+
+  Capabilities capabilities() {
+    return new Capabilities(
+        limit(MAX_BYTES, Capabilities.DEFAULT.maxBytes()),
+        limit(MAX_ELEMENTS, Capabilities.DEFAULT.maxElements()),
+        !version.matches("(1.|2[0-4])\\..*"),
+        !isSet(NULL_IN),
+        EMPTY_AGGREGATES.stream().noneMatch(this::isSet));
+  }
+
+  private int limit(String name, int otherwise) {
+    return isSet(name) ? (int) Double.parseDouble(values.getOrDefault(name, "")) : otherwise;
+  }
+
+  private boolean isSet(String name) {
+    return !values.getOrDefault(name, "0").equals("0");
+  }
+
+  /** Says whether the setting now has the value. One that the server lacks is never sent. */
+  private boolean change(String name, String value) {
+    if (values.getOrDefault(name, value).equals(value)) {
+      return true;
+    }
+    if (!changeable.contains(name)) {
+      return false;
+    }
+    values.put(name, value);
+    changes.put(name, value);
+    return true;
+  }
+
+  private void require(String name, String value) {
+    if (!change(name, value)) {
+      throw new QueryException(
+          QueryException.Code.SOURCE_FAILED,
+          ("The ClickHouse user's profile fixes %s = %s, which cuts results short without an error."
+                  + " Set it to %s, or let the user change it.")
+              .formatted(name, values.get(name), value));
+    }
+  }
+}

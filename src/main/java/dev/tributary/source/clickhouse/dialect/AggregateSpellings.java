@@ -1,0 +1,202 @@
+package dev.tributary.source.clickhouse.dialect;
+
+import dev.tributary.batch.Type;
+import dev.tributary.source.sql.Call;
+import dev.tributary.source.sql.Ordering;
+import dev.tributary.source.sql.Spelling;
+import dev.tributary.source.sql.Spellings;
+import dev.tributary.source.sql.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Aggregates that give NULL for no values, never wrap, and take NaN as the greatest float. */
+final class AggregateSpellings {
+  /** More rows than any table has. */
+  private static final double MAX_ROWS = 1e15;
+
+  private static final Pattern CAN_FAIL = Pattern.compile("intDiv|modulo|accurateCast|throwIf");
+
+  private static final Map<String, String> STATISTICS =
+      Map.of(
+          "stddev_samp", "stddevSampStable",
+          "stddev_pop", "stddevPopStable",
+          "var_samp", "varSampStable",
+          "var_pop", "varPopStable");
+
+  private AggregateSpellings() {}
+
+  static Spellings create() {
+    Spellings spellings =
+        new Spellings()
+            .add("count", AggregateSpellings::count)
+            .add("sum", AggregateSpellings::sum)
+            .add("avg", AggregateSpellings::avg)
+            .add("min", onScalar(call -> extreme("min", call)))
+            .add("max", onScalar(call -> extreme("max", call)))
+            .add("bool_and", call -> orNull("min", call, call.text(0)))
+            .add("bool_or", call -> orNull("max", call, call.text(0)))
+            .add("any_value", onScalar(AggregateSpellings::anyValue))
+            .add("first_value", onScalar(call -> atEnd(call, false)))
+            .add("last_value", onScalar(call -> atEnd(call, true)))
+            .add("median", call -> percentile(call, 0.5))
+            .add(
+                "percentile_cont",
+                call -> call.value(1) instanceof Double fraction ? percentile(call, fraction) : null);
+    STATISTICS.forEach((ours, theirs) -> spellings.add(ours, call -> statistic(theirs, call)));
+    return spellings;
+  }
+
+  private static Spelling onScalar(Spelling spelling) {
+    return call -> call.type(0).isNested() ? null : spelling.write(call);
+  }
+
+  private static @Nullable String count(Call call) {
+    if (call.arity() > 1 || (call.distinct() && (call.arity() == 0 || call.type(0).isNested()))) {
+      return null;
+    }
+    if (call.distinct()) {
+      // A profile can make count(DISTINCT x) approximate.
+      return "toInt64(ifNull(" + aggregate("uniqExact", call, identity(call.argument(0))) + ", 0))";
+    }
+    boolean rows = call.arity() == 0 || !call.argument(0).nullable();
+    String counted = rows ? "" : ComparisonSpellings.presence(call.argument(0));
+    return "toInt64(" + aggregate("count", call, counted) + ")";
+  }
+
+  /** A form of the value whose bytes are equal exactly where the values are. */
+  private static String identity(Sql value) {
+    if (value instanceof Sql.Stored stored
+        && StoredType.of(stored.column().nativeType()).isEncodedText()) {
+      return stored.raw();
+    }
+    return value.type().isFloat() ? Numbers.canonical(value) : value.text();
+  }
+
+  private static @Nullable String sum(Call call) {
+    Sql value = call.argument(0);
+    Type type = call.type();
+    String total = total(call);
+    if (total == null || type.isFloat() || sumFits(value)) {
+      return total;
+    }
+    if (!type.isInteger()) {
+      return Numbers.checkedDecimal(total, type);
+    }
+    return Numbers.checkedInteger(
+        total, "Int128", List.of(new Sql.Opaque(total, type, !call.seesAValue())));
+  }
+
+  private static @Nullable String avg(Call call) {
+    String total = total(call);
+    return total == null ? null : "(toFloat64(" + total + ") / " + count(call) + ")";
+  }
+
+  /** The sum in a type that it cannot overflow. */
+  private static @Nullable String total(Call call) {
+    Sql value = call.argument(0);
+    Type type = value.type();
+    if (call.distinct() && type.isFloat()) {
+      return null;
+    }
+    String widened = value.text();
+    if (type.isInteger()) {
+      widened = (sumFits(value) ? "toInt128(" : "toInt256(") + widened + ")";
+    } else if (!type.isFloat() && !sumFits(value)) {
+      widened = Numbers.decimal(widened, 256, type.scale());
+    }
+    return orNull(call.distinct() ? "sumDistinct" : "sum", call, widened);
+  }
+
+  private static boolean sumFits(Sql value) {
+    Type widest = Type.decimal(Type.MAX_PRECISION, value.type().scale());
+    return Magnitudes.fits(Magnitudes.of(value) * MAX_ROWS, widest);
+  }
+
+  private static String extreme(String function, Call call) {
+    String value = call.text(0);
+    if (!Numbers.mayBeNaN(call.argument(0))) {
+      return orNull(function, call, value);
+    }
+    String nan = "isNaN(" + value + ")";
+    if (function.equals("max")) {
+      return "if(" + aggregate("max", call, nan) + ", nan, " + orNull("max", call, value) + ")";
+    }
+    String least = orNull("min", call, "if(" + nan + ", inf, " + value + ")");
+    return "if(" + aggregate("min", call, nan) + ", nan, " + least + ")";
+  }
+
+  private static @Nullable String anyValue(Call call) {
+    return call.order().isEmpty() ? orNull("any", call, call.text(0)) : null;
+  }
+
+  /** The tuple keeps a NULL value, which argMin would skip. */
+  private static @Nullable String atEnd(Call call, boolean last) {
+    List<Ordering> order = call.order();
+    if (order.isEmpty() || call.distinct() || call.filter() != null) {
+      return null;
+    }
+    boolean descending = order.getFirst().descending();
+    for (Ordering key : order) {
+      Sql value = key.value();
+      if (key.descending() != descending
+          || value.nullable()
+          || value.type().isNested()
+          || value.type().isFloat()) {
+        return null;
+      }
+    }
+    List<String> keys = order.stream().map(key -> key.value().text()).toList();
+    String value =
+        "tupleElement(%s(tuple(%s), %s), 1)"
+            .formatted(
+                descending == last ? "argMin" : "argMax",
+                call.text(0),
+                keys.size() == 1 ? keys.getFirst() : "(" + String.join(", ", keys) + ")");
+    return call.grouped() ? value : "if(count() = 0, NULL, " + value + ")";
+  }
+
+  /** ClickHouse gives NaN for too few values, even with OrNull. */
+  private static @Nullable String statistic(String function, Call call) {
+    int needed = function.contains("Samp") ? 2 : 1;
+    String result = aggregate(function, call, call.text(0));
+    return call.distinct() ? null : "if(" + count(call) + " < " + needed + ", NULL, " + result + ")";
+  }
+
+  private static @Nullable String percentile(Call call, double fraction) {
+    if (call.distinct() || call.order().stream().anyMatch(Ordering::descending)) {
+      return null;
+    }
+    String level = Literals.real(fraction);
+    if (level == null) {
+      return null;
+    }
+    if (!Numbers.mayBeNaN(call.argument(0))) {
+      return aggregate("quantileExactInclusiveOrNull(" + level + ")", call, call.text(0));
+    }
+    // The quantile functions skip NaN, and make NaN of a finite value next to an infinite one.
+    String sorted = "arraySort(" + aggregate("groupArray", call, call.text(0)) + ")";
+    String place = "(" + level + " * (" + count(call) + " - 1))";
+    String below = sorted + "[toInt64(floor(" + place + ")) + 1]";
+    String above = sorted + "[toInt64(ceil(" + place + ")) + 1]";
+    String share = "(" + place + " - floor(" + place + "))";
+    return ("multiIf(%4$s = 0, NULL, %1$s = %2$s, %1$s, isFinite(%2$s - %1$s),"
+            + " %1$s + (%2$s - %1$s) * %3$s, %1$s * (1 - %3$s) + %2$s * %3$s)")
+        .formatted(below, above, share, count(call));
+  }
+
+  private static String orNull(String function, Call call, String argument) {
+    return aggregate(call.seesAValue() ? function : function + "OrNull", call, argument);
+  }
+
+  private static String aggregate(String function, Call call, String argument) {
+    Sql filter = call.filter();
+    if (filter != null && argument.isEmpty()) {
+      return function + "If(" + filter.text() + ")";
+    }
+    String value = filter == null ? argument : "if(" + filter.text() + ", " + argument + ", NULL)";
+    // ClickHouse turns f(if(c, x, NULL)) into fIf(x, c), where c no longer keeps x from failing.
+    return function + (CAN_FAIL.matcher(value).find() ? "(identity(" + value + "))" : "(" + value + ")");
+  }
+}
