@@ -87,12 +87,7 @@ public enum DatePart {
 
   Number extract(long value, Type type) {
     if (this == EPOCH) {
-      return switch (type.kind()) {
-        case DATE -> value * 86_400.0;
-        // As in PostgreSQL, a year has 365.25 days and a month 30.
-        case MONTHS -> ((double) (value / 12) * 365.25 + (double) (value % 12) * 30) * 86_400;
-        default -> (double) (value / NANOS_PER_SECOND) + (double) (value % NANOS_PER_SECOND) / 1e9;
-      };
+      return seconds(value, type);
     }
     return switch (type.kind()) {
       case DATE -> ofDay(value);
@@ -103,6 +98,19 @@ public enum DatePart {
               ? ofDay(Math.floorDiv(value, NANOS_PER_DAY))
               : ofTime(Math.floorMod(value, NANOS_PER_DAY));
     };
+  }
+
+  private static double seconds(long value, Type type) {
+    if (type.equals(Type.DATE)) {
+      return (double) value * 86_400;
+    }
+    if (type.equals(Type.MONTHS)) {
+      // As in PostgreSQL, a year has 365.25 days and a month 30.
+      long years = value / 12;
+      return ((double) years * 365.25 + (double) (value % 12) * 30) * 86_400;
+    }
+    long whole = value / NANOS_PER_SECOND;
+    return (double) whole + (double) (value % NANOS_PER_SECOND) / 1e9;
   }
 
   private long ofInterval(long months, long nanos) {

@@ -30,6 +30,7 @@ public final class Functions {
           new Topic("Arithmetic", Arithmetic.definitions()),
           new Topic("Mathematics", MathFunctions.definitions()),
           new Topic("Text", StringFunctions.definitions()),
+          new Topic("Bytes and code points", EncodingFunctions.definitions()),
           new Topic("Regular expressions", RegexFunctions.definitions()),
           new Topic("Dates and times", DateFunctions.definitions()),
           new Topic("Time zones", Zones.definitions()),

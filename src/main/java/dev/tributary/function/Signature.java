@@ -46,6 +46,7 @@ record Signature(
     /** All such arguments are cast to their common type. */
     T(Type.VARCHAR);
 
+    @SuppressWarnings("ImmutableEnumChecker") // A Type is a record of immutable parts.
     private final Type type;
 
     Accepts(Type type) {

@@ -79,7 +79,7 @@ class FunctionsTest {
   void everyIntervalReadsBackFromItsText() {
     new Random(1)
         .longs(500)
-        .map(nanos -> nanos >> nanos)
+        .map(nanos -> nanos >> Math.floorMod(nanos, 64))
         .forEach(
             nanos ->
                 assertThat(Intervals.parse(Intervals.format(nanos), Type.INTERVAL))

@@ -23,7 +23,6 @@ final class Output {
     void run(Vector[] arguments, Output output);
   }
 
-  private final Type type;
   private final RowFunction function;
   private final Vector[] arguments;
   private final Frame frame;
@@ -32,7 +31,6 @@ final class Output {
   private final int rows;
 
   private Output(Type type, RowFunction function, Vector[] arguments, Frame frame) {
-    this.type = type;
     this.function = function;
     this.arguments = arguments;
     this.frame = frame;
