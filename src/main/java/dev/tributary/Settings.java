@@ -39,7 +39,11 @@ public interface Settings {
     /** Only if the listener is on a loopback address. */
     LOOPBACK,
     ALWAYS,
-    NEVER
+    NEVER;
+
+    boolean serves(boolean onLoopback) {
+      return this == ALWAYS || (this == LOOPBACK && onLoopback);
+    }
   }
 
   /** Not {@code tributary.port}: Kubernetes sets TRIBUTARY_PORT for a Service of that name. */

@@ -152,8 +152,8 @@ final class Wiring {
         http.allowedHosts().orElse(List.of()).stream()
             .map(host -> host.strip().toLowerCase(Locale.ROOT))
             .collect(Collectors.toUnmodifiableSet()),
-        isServed(http.adHoc(), loopback),
-        isServed(http.admin(), loopback),
+        http.adHoc().serves(loopback),
+        http.admin().serves(loopback),
         http.maxBodySize().asLongValue(),
         settings.query().maxSqlLength(),
         settings.query().timeout(),
@@ -161,15 +161,7 @@ final class Wiring {
         !config.getValue("quarkus.otel.sdk.disabled", Boolean.class));
   }
 
-  private static boolean isServed(Settings.Exposure exposure, boolean loopback) {
-    return switch (exposure) {
-      case LOOPBACK -> loopback;
-      case ALWAYS -> true;
-      case NEVER -> false;
-    };
-  }
-
-  private static boolean isLoopback(String host) {
+  static boolean isLoopback(String host) {
     try {
       return InetAddress.getByName(host).isLoopbackAddress();
     } catch (UnknownHostException e) {

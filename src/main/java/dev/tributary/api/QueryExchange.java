@@ -1,5 +1,7 @@
 package dev.tributary.api;
 
+import dev.tributary.batch.Field;
+import dev.tributary.sql.Statement.Mode;
 import dev.tributary.batch.Scope;
 import dev.tributary.pipeline.Delivery;
 import dev.tributary.pipeline.Queries;
@@ -22,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One HTTP request that runs a query: from its body to the last byte of its response. */
 final class QueryExchange {
-  /** What a request's body asks for. */
-  record Order(Statement statement, OptionalLong maxRows) {}
+  /** What a request asks for. Unless {@code mode} is to explain, the SQL's own mode holds. */
+  record Order(Statement statement, OptionalLong maxRows, Mode mode) {}
 
   private static final String SESSION_HEADER = "X-Skardi-Session-Id";
   private static final Pattern SESSION_ID = Pattern.compile("[!-~&&[^,]]{1,200}");
@@ -72,7 +74,8 @@ final class QueryExchange {
         new Delivery() {
           @Override
           public Uni<Void> deliver(PreparedQuery prepared, BoundQuery query, Scope scope) {
-            return ResponseWriter.write(rows(query, order, scope), http.response(), context);
+            Mode mode = order.mode() == Mode.RUN ? prepared.explainMode() : order.mode();
+            return ResponseWriter.write(body(query, mode, order.maxRows(), scope), http.response(), context);
           }
 
           @Override
@@ -82,10 +85,13 @@ final class QueryExchange {
         });
   }
 
-  private Multi<Chunk> rows(BoundQuery query, Order order, Scope scope) {
+  private Multi<Chunk> body(BoundQuery query, Mode mode, OptionalLong maxRows, Scope scope) {
+    List<Field> fields = mode == Mode.RUN ? query.fields() : PlanRows.FIELDS;
     return scope.pipe(
-        query.run(scope, observation),
-        _ -> new JsonResult(query.fields(), order.maxRows(), observation.startedNanos(), buffers));
+        mode == Mode.RUN
+            ? query.run(scope, observation)
+            : PlanRows.of(query, mode == Mode.EXPLAIN_ANALYZE, scope, observation),
+        _ -> new JsonResult(fields, maxRows, observation.startedNanos(), buffers));
   }
 
   private @Nullable String sessionId() {

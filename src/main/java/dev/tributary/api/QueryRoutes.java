@@ -1,5 +1,7 @@
 package dev.tributary.api;
 
+import dev.tributary.sql.Statement.Mode;
+import jakarta.ws.rs.QueryParam;
 import dev.tributary.api.QueryExchange.Order;
 import dev.tributary.pipeline.Queries;
 import dev.tributary.pipeline.Registry;
@@ -46,10 +48,15 @@ public final class QueryRoutes {
   @POST
   @Path("{name}/execute")
   public Uni<Void> execute(@PathParam("name") String name, RoutingContext http) {
-    return serve(
-        http,
-        label(name),
-        body -> new Order(new Statement.Call(name, body.values()), OptionalLong.empty()));
+    return call(http, name, Mode.RUN);
+  }
+
+  @POST
+  @Path("{name}/explain")
+  public Uni<Void> explain(
+      @PathParam("name") String name, @QueryParam("analyze") boolean analyze, RoutingContext http) {
+    requireAdmin("/{name}/explain");
+    return call(http, name, analyze ? Mode.EXPLAIN_ANALYZE : Mode.EXPLAIN);
   }
 
   @POST
@@ -63,7 +70,7 @@ public final class QueryRoutes {
         Metrics.AD_HOC,
         body -> {
           AdHocRequest request = AdHocRequest.of(body, options.maxSqlLength());
-          return new Order(new Statement.AdHoc(request.sql()), OptionalLong.of(request.maxRows()));
+          return new Order(new Statement.AdHoc(request.sql()), OptionalLong.of(request.maxRows()), Mode.RUN);
         });
   }
 
@@ -86,6 +93,13 @@ public final class QueryRoutes {
       }
     }
     throw new ApiError(404, "query_not_found", "No running query has the id '" + id + "'");
+  }
+
+  private Uni<Void> call(RoutingContext http, String name, Mode mode) {
+    return serve(
+        http,
+        label(name),
+        body -> new Order(new Statement.Call(name, body.values()), OptionalLong.empty(), mode));
   }
 
   private Uni<Void> serve(RoutingContext http, String label, Function<JsonFields, Order> order) {

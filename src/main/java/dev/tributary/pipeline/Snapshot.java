@@ -199,11 +199,9 @@ public final class Snapshot {
 
   private static boolean mayHold(SourceDefinition source, String table) {
     String name = source.name();
-    return source.catalog()
-        ? table.regionMatches(true, 0, name + ".", 0, name.length() + 1)
-        : table.equalsIgnoreCase(name)
-            || table.equalsIgnoreCase("public." + name)
-            || table.equalsIgnoreCase("datafusion.public." + name);
+    // The refusal names only the first part of a path that is not found.
+    return table.equalsIgnoreCase(name)
+        || (!source.catalog() && (table.equals("datafusion") || table.equals("public")));
   }
 
   private static QueryException unavailable(OpenSource source) {
