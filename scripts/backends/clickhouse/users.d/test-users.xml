@@ -11,6 +11,10 @@
       <compatibility>24.8</compatibility>
       <readonly>1</readonly>
     </tributary_readonly_compat>
+    <tributary_readonly_zstd>
+      <output_format_arrow_compression_method>zstd</output_format_arrow_compression_method>
+      <readonly>1</readonly>
+    </tributary_readonly_zstd>
   </profiles>
   <users>
     <tributary_readonly>
@@ -28,5 +32,10 @@
       <profile>tributary_readonly_compat</profile>
       <networks><ip>::/0</ip></networks>
     </tributary_readonly_compat>
+    <tributary_readonly_zstd>
+      <password>tributary_pass</password>
+      <profile>tributary_readonly_zstd</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_readonly_zstd>
   </users>
 </clickhouse>

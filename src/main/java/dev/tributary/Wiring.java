@@ -56,7 +56,10 @@ final class Wiring {
 
   /** Each kind of source is registered here. */
   private static List<SourceType> sourceTypes(SourceServices services) {
-    return List.of(new ClickHouseSourceType(services), new InfluxSourceType(services), new CsvSourceType(services));
+    return List.of(
+        new ClickHouseSourceType(services),
+        new InfluxSourceType(services),
+        new CsvSourceType(services));
   }
 
   void start(

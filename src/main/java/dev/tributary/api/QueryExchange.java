@@ -1,13 +1,13 @@
 package dev.tributary.api;
 
 import dev.tributary.batch.Field;
-import dev.tributary.sql.Statement.Mode;
 import dev.tributary.batch.Scope;
 import dev.tributary.pipeline.Delivery;
 import dev.tributary.pipeline.Queries;
 import dev.tributary.pipeline.Statement;
 import dev.tributary.plan.BoundQuery;
 import dev.tributary.plan.PreparedQuery;
+import dev.tributary.sql.Statement.Mode;
 import io.netty.buffer.ByteBufAllocator;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -75,7 +75,8 @@ final class QueryExchange {
           @Override
           public Uni<Void> deliver(PreparedQuery prepared, BoundQuery query, Scope scope) {
             Mode mode = order.mode() == Mode.RUN ? prepared.explainMode() : order.mode();
-            return ResponseWriter.write(body(query, mode, order.maxRows(), scope), http.response(), context);
+            return ResponseWriter.write(
+                body(query, mode, order.maxRows(), scope), http.response(), context);
           }
 
           @Override

@@ -1,12 +1,11 @@
 package dev.tributary.api;
 
-import dev.tributary.sql.Statement.Mode;
-import jakarta.ws.rs.QueryParam;
 import dev.tributary.api.QueryExchange.Order;
 import dev.tributary.pipeline.Queries;
 import dev.tributary.pipeline.Registry;
 import dev.tributary.pipeline.RunningQuery;
 import dev.tributary.pipeline.Statement;
+import dev.tributary.sql.Statement.Mode;
 import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.json.JsonObject;
@@ -16,6 +15,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.QueryParam;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -70,7 +70,8 @@ public final class QueryRoutes {
         Metrics.AD_HOC,
         body -> {
           AdHocRequest request = AdHocRequest.of(body, options.maxSqlLength());
-          return new Order(new Statement.AdHoc(request.sql()), OptionalLong.of(request.maxRows()), Mode.RUN);
+          return new Order(
+              new Statement.AdHoc(request.sql()), OptionalLong.of(request.maxRows()), Mode.RUN);
         });
   }
 

@@ -85,6 +85,11 @@ public final class ClickHouseServer {
     return restricted("tributary_readonly_compat");
   }
 
+  /** Has {@code readonly=1} and gets Arrow in zstd. Skips the calling test if it is lacking. */
+  public User readOnlyZstdUser() {
+    return restricted("tributary_readonly_zstd");
+  }
+
   /** Makes an empty database that is gone after the JVM exits, and returns its unique name. */
   public String createDatabase() {
     String name = TestEnvironment.uniqueDatabaseName();

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -207,6 +208,10 @@ public final class Tributary implements AutoCloseable {
   public Reply send(HttpRequest.Builder request) {
     HttpResponse<String> response = send(request, HttpResponse.BodyHandlers.ofString());
     return new Reply(response.statusCode(), response.headers(), response.body());
+  }
+
+  public CompletableFuture<Reply> sendAsync(HttpRequest.Builder request) {
+    return CompletableFuture.supplyAsync(() -> send(request), Thread::startVirtualThread);
   }
 
   /** Returns when the headers have come. */
