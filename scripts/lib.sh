@@ -121,3 +121,13 @@ unpack_npm_package() {
     die "npm could not fetch $package"
   tar -xzf "$archive" --strip-components=1 && rm "$archive"
 }
+
+# run_test_class CLASS ARGUMENT...: compiles the tests and runs a main class among them.
+run_test_class() {
+  maven --quiet test-compile dependency:build-classpath -Dmdep.outputFile=target/test.classpath >&2 || exit
+  use_jdk
+  (cd "$ROOT" && TRIBUTARY_CACHE=$CACHE java --add-opens=java.base/java.nio=ALL-UNNAMED \
+    --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED \
+    -Djava.util.logging.manager=org.jboss.logmanager.LogManager \
+    -cp "target/classes:target/test-classes:$(< target/test.classpath)" "$@")
+}

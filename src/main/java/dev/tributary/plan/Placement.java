@@ -40,10 +40,6 @@ final class Placement {
     return tables.stream().allMatch(table -> table.connector().equals(first)) ? first : null;
   }
 
-  boolean pushes() {
-    return pushdown;
-  }
-
   Plan apply(Plan plan) {
     // Folded values leave columns unread, and so does each condition that is pushed.
     return takes(plan) ? new Plan.Fetch(plan) : Pruning.apply(place(Pruning.apply(plan)));

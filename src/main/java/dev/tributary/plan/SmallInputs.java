@@ -31,7 +31,7 @@ final class SmallInputs {
 
   static List<Plan> of(Plan placed, Placement placement) {
     SmallInputs inputs = new SmallInputs(placement);
-    if (placement.pushes() && branches(placed)) {
+    if (branches(placed)) {
       inputs.count(placed);
       inputs.pick(placed);
     }

@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Lowers an aggregate. Grouping sets become a union, each part of which a source can run whole. */
 final class Aggregation {
-  private static final int MAX_GROUPING_SETS = 256;
-
   private final Aggregate aggregate;
   private final Plan input;
 
@@ -60,10 +58,6 @@ final class Aggregation {
   }
 
   Plan plan() {
-    if (aggregate.getGroupSets().size() > MAX_GROUPING_SETS) {
-      throw SqlException.at(
-          SqlParserPos.ZERO, "There are more than " + MAX_GROUPING_SETS + " grouping sets");
-    }
     List<Plan> parts = aggregate.getGroupSets().stream().map(this::groupBy).toList();
     Plan all = parts.size() == 1 ? parts.getFirst() : new Plan.Union(parts);
     List<Fill> fills = new ArrayList<>();

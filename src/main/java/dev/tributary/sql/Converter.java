@@ -35,11 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Calcite's conversion of a validated query to relational algebra, with our expressions. */
 final class Converter extends SqlToRelConverter {
-  /**
-   * Each use of a WITH query is converted anew, so nested ones can double the work at each level.
-   */
   private static final int MAX_EXPRESSIONS = 500_000;
 
+  private static final int MAX_NESTED_SUBQUERIES = 16;
   private static final String OUTER = "outer ";
 
   private static final Config SETTINGS =
@@ -74,8 +72,7 @@ final class Converter extends SqlToRelConverter {
   @Override
   protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard bb) {
     if (++expressions > MAX_EXPRESSIONS) {
-      throw SqlException.at(
-          node.getParserPosition(), "The query is too large once its WITH queries are expanded");
+      throw Statement.tooLarge(node.getParserPosition());
     }
     return switch (node) {
       case SqlDynamicParam slot -> slot(slot.getIndex());
@@ -176,6 +173,10 @@ final class Converter extends SqlToRelConverter {
   }
 
   private RexNode subquery(SqlCall call, Blackboard bb, RelDataType type, List<RexNode> operands) {
+    if (frames.size() == MAX_NESTED_SUBQUERIES) {
+      throw SqlException.at(
+          call.getParserPosition(), "Subqueries nest more than " + MAX_NESTED_SUBQUERIES + " deep");
+    }
     Frame frame = new Frame(expressions, bb, new ArrayList<>());
     frames.push(frame);
     RelNode query = convertQueryRecursive(SubqueryOperator.query(call), false, null).project();

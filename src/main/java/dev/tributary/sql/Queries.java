@@ -34,6 +34,8 @@ final class Queries {
   /** The column of the one-row table that stands in for the right side of a semi or anti join. */
   static final String HIDDEN = "$hidden";
 
+  private static final int MAX_GROUPING_SETS = 256;
+
   private final Expressions x;
   private final Deque<Map<String, WindowSyntax>> windows = new ArrayDeque<>();
   private int semiJoins;
@@ -118,6 +120,10 @@ final class Queries {
     if (distinctOn != null && qualify != null) {
       throw SqlException.unsupported(position, "DISTINCT ON together with QUALIFY");
     }
+    if (groups != null && groupingSets(groups) > MAX_GROUPING_SETS) {
+      throw SqlException.at(
+          position, "There are more than " + MAX_GROUPING_SETS + " grouping sets");
+    }
     SqlNode last =
         distinctOn == null
             ? qualify
@@ -136,6 +142,22 @@ final class Queries {
         null,
         null,
         null);
+  }
+
+  private static double groupingSets(List<SqlNode> items) {
+    double count = 1;
+    for (SqlNode item : items) {
+      List<SqlNode> parts = item instanceof SqlCall call ? call.getOperandList() : List.of();
+      count *=
+          switch (item.getKind()) {
+            case CUBE -> Math.pow(2, parts.size());
+            case ROLLUP -> parts.size() + 1;
+            case GROUPING_SETS ->
+                parts.stream().mapToDouble(part -> groupingSets(List.of(part))).sum();
+            default -> 1;
+          };
+    }
+    return count;
   }
 
   private static SqlSelect simpleSelect(

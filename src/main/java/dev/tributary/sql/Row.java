@@ -26,9 +26,13 @@ final class Row {
   private IntUnaryOperator numbering = IntUnaryOperator.identity();
   private Plan plan;
 
+  /** The plan before its first subquery, which is all that a domain usually needs. */
+  private Plan base;
+
   Row(Lowering lowering, Plan input) {
     this.lowering = lowering;
     this.plan = input;
+    this.base = input;
   }
 
   static boolean hasSubquery(RexNode node) {
@@ -74,7 +78,9 @@ final class Row {
       }
     }
     List<Expr> lowered = scalars(conditions);
+    boolean plain = plan.equals(base);
     plan = Plans.filter(plan, lowered);
+    base = plain ? plan : base;
   }
 
   List<Expr> scalars(List<RexNode> nodes) {
@@ -114,6 +120,6 @@ final class Row {
 
   private Unnesting unnesting(SubqueryOperator.Converted subquery, RexCall call) {
     List<Expr> operands = scalars(call.operands);
-    return new Unnesting(plan, subquery, operands, lowering.query(subquery.query));
+    return new Unnesting(plan, base, subquery, operands, lowering.query(subquery.query));
   }
 }

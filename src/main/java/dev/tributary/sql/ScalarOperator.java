@@ -86,6 +86,7 @@ final class ScalarOperator extends Operator {
         }
         yield Functions.resolve("case", Functions.Role.SCALAR, parts);
       }
+      case "nullif" -> nullIf(arguments);
       case "now", "current_timestamp" -> now(arguments);
       case "current_date", "today" -> now(arguments).castTo(Type.DATE);
       case "row" -> throw invalid("A row of values can only be compared");
@@ -105,6 +106,17 @@ final class ScalarOperator extends Operator {
     return value.castTo(Type.BOOLEAN);
   }
 
+  /** The result has the first argument's type, whichever type the two are compared in. */
+  private static Expr nullIf(List<Expr> arguments) {
+    Expr call = Functions.resolve("nullif", Functions.Role.SCALAR, arguments);
+    Expr value = arguments.getFirst();
+    if (call.type().equals(value.type()) || !value.type().isNumber()) {
+      return call;
+    }
+    Expr equal = call("=", repeatable(value), arguments.getLast());
+    return call("case", equal, new Expr.Constant(null, value.type()), value);
+  }
+
   private Expr now(List<Expr> arguments) {
     if (!arguments.isEmpty()) {
       throw invalid(function + " takes no arguments");
@@ -115,7 +127,7 @@ final class ScalarOperator extends Operator {
   /** Nested repeats would double the expression at each level. */
   private static Expr repeatable(Expr value) {
     if (size(value) > MAX_REPEATED) {
-      throw invalid("The value that BETWEEN or CASE compares is too large");
+      throw invalid("The value that BETWEEN, CASE or nullif compares is too large");
     }
     return value;
   }

@@ -46,6 +46,8 @@ public final class Statement {
   /** How deep expressions, subqueries and chains of operators or joins may nest. */
   static final int MAX_DEPTH = 200;
 
+  static final int MAX_TABLE_USES = 2000;
+
   private static final Set<String> OPERATIONS =
       Set.of(
           "insert",
@@ -179,6 +181,11 @@ public final class Statement {
   static SqlException several(int count, SqlParserPos second) {
     return SqlException.at(
         second, "Only one statement is allowed, not " + count, Map.of("statement_count", count));
+  }
+
+  static SqlException tooLarge(SqlParserPos position) {
+    return SqlException.at(
+        position, "The query is too large once its WITH queries and subqueries are expanded");
   }
 
   static SqlException tooDeep(SqlParserPos position) {

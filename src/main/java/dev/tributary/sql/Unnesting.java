@@ -21,15 +21,31 @@ final class Unnesting {
   private final List<Expr> outerValues;
   private final Decorrelation decorrelation;
 
-  Unnesting(Plan outer, SubqueryOperator.Converted subquery, List<Expr> operands, Plan query) {
+  Unnesting(
+      Plan outer, Plan base, SubqueryOperator.Converted subquery, List<Expr> operands, Plan query) {
     this.outer = outer;
     this.query = query;
     this.use = subquery.use;
     int split = operands.size() - subquery.outerNames.size();
     this.compared = operands.subList(0, split);
     this.outerValues = operands.subList(split, operands.size());
-    Plan domain = new Plan.Aggregate(outer, outerValues, List.of());
+    boolean inBase =
+        outerValues.stream().allMatch(value -> value.columns().length() <= base.width());
+    Plan domain = new Plan.Aggregate(inBase ? base : outer, outerValues, List.of());
+    // A domain repeats the outer query, so nested subqueries can double the plan at each level.
+    if (tableUses(query) + tableUses(outer) > Statement.MAX_TABLE_USES
+        || depth(query) + depth(outer) > 2 * Statement.MAX_DEPTH) {
+      throw Statement.tooLarge(subquery.position);
+    }
     this.decorrelation = new Decorrelation(subquery.outerNames, domain, subquery.position);
+  }
+
+  private static int tableUses(Plan plan) {
+    return Math.max(1, plan.inputs().stream().mapToInt(Unnesting::tableUses).sum());
+  }
+
+  private static int depth(Plan plan) {
+    return 1 + plan.inputs().stream().mapToInt(Unnesting::depth).max().orElse(0);
   }
 
   Value value() {
