@@ -65,7 +65,8 @@ final class DataFusionAggregates {
       return apply("sum", call, value.text());
     }
     if (type.kind() == Type.Kind.BIGINT || (type.isInteger() && value instanceof Sql.Stored)) {
-      return cast(apply("sum", call, cast(value.text(), Type.decimal(20, 0))), result);
+      String integer = value instanceof Sql.Stored stored ? stored.raw() : value.text();
+      return cast(apply("sum", call, cast(integer, Type.decimal(20, 0))), result);
     }
     String wider = "Decimal256(50, " + type.scale() + ")";
     return cast(apply("sum", call, cast(value.text(), wider)), result);

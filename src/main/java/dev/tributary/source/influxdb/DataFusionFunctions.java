@@ -126,14 +126,22 @@ final class DataFusionFunctions {
     if (to.kind() == Kind.DOUBLE && from.isNumber()) {
       return toDouble(call.argument(0));
     }
+    // DataFusion 44 adds one to the last digit of a decimal that it casts to fewer digits.
     boolean widens =
         (to.kind() == Kind.DECIMAL || to.kind() == Kind.HUGEINT)
-            && (from.isInteger() || (from.kind() == Kind.DECIMAL && from.scale() <= to.scale()));
+            && (from.isInteger() || from.kind() == Kind.DECIMAL)
+            && from.scale() <= to.scale()
+            && digits(from) <= digits(to);
     boolean exact =
         widens
             || (to.kind() == Kind.BIGINT && (from.isInteger() || from.kind() == Kind.BOOLEAN))
             || (to.kind() == Kind.VARCHAR && (from.kind() == Kind.BIGINT || from.kind() == Kind.BOOLEAN));
     return exact ? cast(call.text(0), to) : null;
+  }
+
+  /** The precision of the decimal that stands for a type there; 0 for a BIGINT, which is none. */
+  private static int digits(Type type) {
+    return type.kind() == Kind.HUGEINT ? Type.MAX_PRECISION : type.precision();
   }
 
   /** DataFusion rounds a long decimal twice on its way to a float; through text, it rounds once. */
