@@ -180,6 +180,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.influxdb</groupId>
       <artifactId>influxdb3-java</artifactId>
       <version>1.8.0</version>
