@@ -66,7 +66,7 @@ final class DataFusionAggregates {
     }
     if (type.kind() == Type.Kind.BIGINT || (type.isInteger() && value instanceof Sql.Stored)) {
       String integer = value instanceof Sql.Stored stored ? stored.raw() : value.text();
-      return cast(apply("sum", call, cast(integer, Type.decimal(20, 0))), result);
+      return cast(apply("sum", call, cast(integer, DataFusionValues.decimal(20, 0))), result);
     }
     String wider = "Decimal256(50, " + type.scale() + ")";
     return cast(apply("sum", call, cast(value.text(), wider)), result);

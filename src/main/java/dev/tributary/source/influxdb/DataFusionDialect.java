@@ -86,15 +86,12 @@ public final class DataFusionDialect implements Dialect {
 
   /**
    * Before 3.5, Core fails on any condition on time that is not a plain bound, but does not look
-   * inside IS TRUE. DataFusion 44 can lose a condition that is a bare column.
+   * inside IS TRUE.
    */
   @Override
   public String condition(Sql value) {
-    boolean plain =
-        value instanceof Sql.Applied applied
-            ? !mayReadTime(value) || (pruning && isBound(applied.call()))
-            : value instanceof Sql.Literal;
-    return plain ? value.text() : "(" + value.text() + " IS TRUE)";
+    boolean bound = pruning && value instanceof Sql.Applied applied && isBound(applied.call());
+    return bound || !mayReadTime(value) ? value.text() : "(" + value.text() + " IS TRUE)";
   }
 
   private static boolean isBound(Call call) {

@@ -11,6 +11,7 @@ import dev.tributary.function.TimeUnit;
 import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The scalar functions that InfluxDB is sent. */
 final class DataFusionFunctions {
-  private static final Type INT64_AS_DECIMAL = Type.decimal(19, 0);
+  private static final String INT64_AS_DECIMAL = DataFusionValues.decimal(19, 0);
   private static final String A_MONDAY = "TIMESTAMP '1970-01-05T00:00:00'";
   private static final Map<Long, String> MONTH_BINS = Map.of(1L, "month", 3L, "quarter", 12L, "year");
 
@@ -35,7 +36,7 @@ final class DataFusionFunctions {
           .add("cast", DataFusionFunctions::convert)
           .add("coalesce", DataFusionValues::isPlain, "COALESCE({*})")
           // The optimiser rewrites a CASE of booleans as AND and OR, which do not guard.
-          .add("case", call -> isPlain(call) && call.type().kind() != Kind.BOOLEAN, Spellings::searchedCase)
+          .add("case", call -> isPlain(call) && call.type().kind() != Kind.BOOLEAN, DataFusionFunctions::choose)
           .add("item", DataFusionAggregates::selected);
 
   private DataFusionFunctions() {}
@@ -126,22 +127,40 @@ final class DataFusionFunctions {
     if (to.kind() == Kind.DOUBLE && from.isNumber()) {
       return toDouble(call.argument(0));
     }
-    // DataFusion 44 adds one to the last digit of a decimal that it casts to fewer digits.
-    boolean widens =
-        (to.kind() == Kind.DECIMAL || to.kind() == Kind.HUGEINT)
-            && (from.isInteger() || from.kind() == Kind.DECIMAL)
-            && from.scale() <= to.scale()
-            && digits(from) <= digits(to);
-    boolean exact =
-        widens
+    if (from.kind() == Kind.BIGINT && to.kind() == Kind.DECIMAL && wholeDigits(to) < 19) {
+      return cast(cast(call.text(0), DataFusionValues.decimal(to.precision(), to.scale())), to);
+    }
+    boolean exact = widens(from, to)
             || (to.kind() == Kind.BIGINT && (from.isInteger() || from.kind() == Kind.BOOLEAN))
             || (to.kind() == Kind.VARCHAR && (from.kind() == Kind.BIGINT || from.kind() == Kind.BOOLEAN));
     return exact ? cast(call.text(0), to) : null;
   }
 
-  /** The precision of the decimal that stands for a type there; 0 for a BIGINT, which is none. */
-  private static int digits(Type type) {
-    return type.kind() == Kind.HUGEINT ? Type.MAX_PRECISION : type.precision();
+  /** A value that overflows 38 digits is an error there too. */
+  private static boolean widens(Type from, Type to) {
+    return (to.kind() == Kind.DECIMAL || to.kind() == Kind.HUGEINT)
+        && (from.kind() == Kind.DECIMAL || from.isInteger())
+        && from.scale() <= to.scale()
+        && (wholeDigits(from) <= wholeDigits(to) || to.precision() == Type.MAX_PRECISION);
+  }
+
+  private static int wholeDigits(Type exact) {
+    return switch (exact.kind()) {
+      case BIGINT -> 19;
+      case HUGEINT -> Type.MAX_PRECISION;
+      default -> exact.precision() - exact.scale();
+    };
+  }
+
+  /** DataFusion 44 can take a NULL condition for true. */
+  private static String choose(Call call) {
+    List<Sql> arguments = new ArrayList<>(call.arguments());
+    for (int i = 0; i + 1 < arguments.size(); i += 2) {
+      if (arguments.get(i).nullable()) {
+        arguments.set(i, new Sql.Opaque("(" + call.text(i) + " IS TRUE)", Type.BOOLEAN, false));
+      }
+    }
+    return Spellings.searchedCase(Call.of(call.function(), arguments, call.type()));
   }
 
   /** DataFusion rounds a long decimal twice on its way to a float; through text, it rounds once. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How our values stand in DataFusion. Each type that it computes with has one Arrow type there: text
- * is never a dictionary, a HUGEINT is a decimal, and a timestamp has nanoseconds and no zone.
+ * is never a dictionary, a HUGEINT or a DECIMAL has 38 digits, and a timestamp has nanoseconds and no zone.
  */
 final class DataFusionValues {
   static final String NAN = cast("'NaN'", "Float64");
@@ -47,8 +47,8 @@ final class DataFusionValues {
     return switch (type.kind()) {
       case BOOLEAN -> cast(text, "Boolean");
       case BIGINT -> cast(text, "Int64");
-      case HUGEINT -> cast(text, "Decimal128(38, 0)");
-      case DECIMAL -> cast(text, "Decimal128(" + type.precision() + ", " + type.scale() + ")");
+      // In DataFusion 44, a cast that only lowers a decimal's precision adds one to its last digit.
+      case HUGEINT, DECIMAL -> cast(text, decimal(Type.MAX_PRECISION, type.scale()));
       case DOUBLE -> cast(text, "Float64");
       case VARCHAR -> cast(text, "Utf8");
       case DATE -> cast(text, "Date32");
@@ -57,6 +57,10 @@ final class DataFusionValues {
       case NULL, REAL, BINARY, INTERVAL, MONTHS, LIST, MAP, STRUCT ->
           throw new IllegalArgumentException(type.toString());
     };
+  }
+
+  static String decimal(int precision, int scale) {
+    return "Decimal128(" + precision + ", " + scale + ")";
   }
 
   static @Nullable String literal(@Nullable Object value, Type type) {

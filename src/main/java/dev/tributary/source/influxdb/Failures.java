@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 final class Failures {
   private static final Pattern MISSING = Pattern.compile("No field named|table '.*' not found");
   private static final Pattern BAD_VALUE =
-      Pattern.compile("(?i)divide by zero|cast error|arithmetic ?overflow|overflow on|out of range");
+      Pattern.compile("(?i)divide by zero|cast error|arithmetic ?overflow|overflow on|out of range|too (large|small) to store");
 
   private Failures() {}
 

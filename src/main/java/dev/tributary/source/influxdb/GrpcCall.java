@@ -156,7 +156,12 @@ final class GrpcCall implements Flow.Subscription {
   }
 
   private void broke(Throwable cause) {
-    String reason = cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+    // Why a TLS handshake failed is told only further down.
+    Throwable root = cause;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String reason = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
     fail(
         response == null
             ? new GrpcStatus(Code.UNAVAILABLE, reason, cause)

@@ -25,7 +25,7 @@ record InfluxConnector(FlightClient client) implements Connector {
 
   @Override
   public Offer offer(Plan plan) {
-    if (worksOnLimited(plan)) {
+    if (worksOnLimited(plan) || filtersLimitedQuery(plan)) {
       return new Refusal("InfluxDB is not sent work on the rows of a LIMIT");
     }
     return SqlWriter.offer(
@@ -39,13 +39,19 @@ record InfluxConnector(FlightClient client) implements Connector {
         });
   }
 
-  /** DataFusion's optimiser has lost limits and filters there, and such rows are few. */
+  /** DataFusion 44 moves a filter below ORDER BY and LIMIT, and loses limits below a join. */
   private static boolean worksOnLimited(Plan plan) {
     return switch (plan) {
       case Plan.Project project -> worksOnLimited(project.input());
       case Plan.Limit limit -> hasLimit(limit.input());
       default -> hasLimit(plan);
     };
+  }
+
+  private static boolean filtersLimitedQuery(Plan plan) {
+    return plan instanceof Plan.Filter || plan instanceof Plan.Join
+        ? SourceTable.in(plan).stream().anyMatch(table -> ((InfluxTable) table).relation().limited())
+        : plan.inputs().stream().anyMatch(InfluxConnector::filtersLimitedQuery);
   }
 
   private static boolean hasLimit(Plan plan) {

@@ -10,12 +10,13 @@ import java.util.Set;
  *
  * @param from text that can follow FROM
  * @param ordered whether the rows have an order of their own
+ * @param limited whether there is a LIMIT anywhere in the query
  */
-record Relation(String from, boolean isQuery, boolean ordered) {
+record Relation(String from, boolean isQuery, boolean ordered, boolean limited) {
   private static final Set<String> NOT_SUBQUERIES = Set.of("SHOW", "EXPLAIN", "DESCRIBE");
 
   static Relation measurement(String name) {
-    return new Relation('"' + name.replace("\"", "\"\"") + '"', false, false);
+    return new Relation('"' + name.replace("\"", "\"\"") + '"', false, false, false);
   }
 
   /**
@@ -29,6 +30,7 @@ record Relation(String from, boolean isQuery, boolean ordered) {
     String previous = "";
     int end = 0;
     boolean ended = false;
+    boolean limited = false;
     while (tokens.advance()) {
       String word = tokens.text().toUpperCase(Locale.ROOT);
       if (word.equals(";")) {
@@ -52,6 +54,7 @@ record Relation(String from, boolean isQuery, boolean ordered) {
           outerWords.add(word);
         }
       }
+      limited |= word.equals("LIMIT") || word.equals("FETCH");
       previous = word;
       end = tokens.end();
     }
@@ -61,6 +64,6 @@ record Relation(String from, boolean isQuery, boolean ordered) {
     boolean ordered = outerWords.contains("ORDER BY");
     // DataFusion drops a subquery's ORDER BY unless a LIMIT or an OFFSET rests on it.
     boolean unpinned = ordered && !outerWords.contains("LIMIT") && !outerWords.contains("OFFSET");
-    return new Relation("(" + sql.substring(0, end) + (unpinned ? " OFFSET 0)" : ")"), true, ordered);
+    return new Relation("(" + sql.substring(0, end) + (unpinned ? " OFFSET 0)" : ")"), true, ordered, limited);
   }
 }
