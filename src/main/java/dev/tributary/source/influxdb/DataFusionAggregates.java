@@ -1,5 +1,6 @@
 package dev.tributary.source.influxdb;
 
+import static dev.tributary.source.influxdb.DataFusionFunctions.choose;
 import static dev.tributary.source.influxdb.DataFusionValues.INFINITY;
 import static dev.tributary.source.influxdb.DataFusionValues.MINUS_INFINITY;
 import static dev.tributary.source.influxdb.DataFusionValues.NAN;
@@ -52,9 +53,13 @@ final class DataFusionAggregates {
     if (call.arity() == 0) {
       return call.filter() == null ? "count(*)" : apply("count", call, "1");
     }
-    return call.distinct()
-        ? "count(DISTINCT " + filtered(call, comparable(call.argument(0))) + ")"
-        : apply("count", call, call.text(0));
+    if (!call.distinct()) {
+      return apply("count", call, call.text(0));
+    }
+    // It may become a GROUP BY, in which no NaN equals another.
+    String value = comparable(call.argument(0));
+    boolean asText = DataFusionValues.mayBeNaN(call.argument(0));
+    return "count(DISTINCT " + filtered(call, asText ? cast(value, Type.VARCHAR) : value) + ")";
   }
 
   /** DataFusion's sums wrap, so each is taken in a type that no number of rows can fill. */
@@ -91,7 +96,8 @@ final class DataFusionAggregates {
   }
 
   private static @Nullable String selector(Call call) {
-    return call.argument(1).nullable()
+    // In an ORDER BY, a constant would be read as a position.
+    return call.argument(1).nullable() || call.arguments().stream().anyMatch(a -> a.level() == Sql.Level.CONSTANT)
         ? null
         : "(CASE WHEN %s > 0 THEN named_struct('value', %s, 'time', %s) END)"
             .formatted(apply("count", call, call.text(0)), pick(call, call.text(0)), pick(call, call.text(1)));
@@ -123,7 +129,8 @@ final class DataFusionAggregates {
 
   /** The text where a row has a value, and otherwise NULL. */
   private static String usable(Call call, String text) {
-    return filtered(call, "(CASE WHEN " + call.text(0) + " IS NOT NULL THEN " + text + " END)");
+    boolean always = text.equals(call.text(0)) || !call.argument(0).nullable();
+    return filtered(call, always ? text : choose(call.text(0) + " IS NOT NULL", text, "NULL"));
   }
 
   private static String apply(String function, Call call, String argument) {
@@ -132,6 +139,6 @@ final class DataFusionAggregates {
 
   private static String filtered(Call call, String value) {
     Sql filter = call.filter();
-    return filter == null ? value : "(CASE WHEN " + filter.text() + " IS TRUE THEN " + value + " END)";
+    return filter == null ? value : choose("(" + filter.text() + " IS TRUE)", value, "NULL");
   }
 }

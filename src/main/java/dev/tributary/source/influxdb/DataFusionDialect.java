@@ -116,6 +116,9 @@ public final class DataFusionDialect implements Dialect {
 
   @Override
   public Sql groupKey(Sql value) {
+    if (DataFusionValues.mayBeNaN(value)) {
+      throw new NotExact("a GROUP BY on what may be NaN, which it puts in groups of one");
+    }
     String key = key(value);
     return key.equals(value.text()) ? value : new Sql.Opaque(key, value.type(), value.nullable());
   }
@@ -132,9 +135,9 @@ public final class DataFusionDialect implements Dialect {
     return comparable(value);
   }
 
-  /** DataFusion 44 cannot sort by a key or an aggregate that is not also selected. */
+  /** DataFusion 44 fails to plan some sorts by expressions, and any by a group that is not selected. */
   @Override
-  public boolean sortsGroupsDirectly() {
+  public boolean sortsByExpressions() {
     return false;
   }
 

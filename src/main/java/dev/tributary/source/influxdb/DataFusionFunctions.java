@@ -11,7 +11,6 @@ import dev.tributary.function.TimeUnit;
 import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -111,8 +110,7 @@ final class DataFusionFunctions {
 
   /** As ours, a value too large to scale stays as it is. */
   private static String round(Call call) {
-    return "(CASE WHEN abs(%1$s) < 1.0E290 THEN round(%1$s, %2$s) ELSE %1$s END)"
-        .formatted(call.text(0), call.text(1));
+    return choose("abs(" + call.text(0) + ") < 1.0E290", "round(" + call.joined(", ") + ")", call.text(0));
   }
 
   private static @Nullable String convert(Call call) {
@@ -152,15 +150,16 @@ final class DataFusionFunctions {
     };
   }
 
-  /** DataFusion 44 can take a NULL condition for true. */
   private static String choose(Call call) {
-    List<Sql> arguments = new ArrayList<>(call.arguments());
-    for (int i = 0; i + 1 < arguments.size(); i += 2) {
-      if (arguments.get(i).nullable()) {
-        arguments.set(i, new Sql.Opaque("(" + call.text(i) + " IS TRUE)", Type.BOOLEAN, false));
-      }
-    }
-    return Spellings.searchedCase(Call.of(call.function(), arguments, call.type()));
+    return call.arity() == 3
+        ? choose(call.text(0), call.text(1), call.text(2))
+        : Spellings.searchedCase(call);
+  }
+
+  /** DataFusion 44's short cut for one WHEN takes NULL for true, and fails on a constant. */
+  static String choose(String condition, String result, String otherwise) {
+    return "(CASE WHEN %s THEN %s WHEN false THEN NULL ELSE %s END)"
+        .formatted(condition, result, otherwise);
   }
 
   /** DataFusion rounds a long decimal twice on its way to a float; through text, it rounds once. */

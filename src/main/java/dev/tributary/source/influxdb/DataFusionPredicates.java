@@ -1,7 +1,7 @@
 package dev.tributary.source.influxdb;
 
 import static dev.tributary.source.influxdb.DataFusionValues.comparable;
-import static dev.tributary.source.influxdb.DataFusionValues.isFinite;
+import static dev.tributary.source.influxdb.DataFusionValues.mayBeNaN;
 import static dev.tributary.source.influxdb.DataFusionValues.isPlain;
 
 import dev.tributary.source.sql.Call;
@@ -45,7 +45,7 @@ final class DataFusionPredicates {
     Sql subject = call.argument(0);
     for (Sql other : call.arguments().subList(1, call.arity())) {
       if (other.value() == null
-          || (other.value() instanceof Double real && (real == 0 || !isFinite(subject)))) {
+          || (other.value() instanceof Double real && (real == 0 || mayBeNaN(subject)))) {
         return comparable(subject);
       }
     }

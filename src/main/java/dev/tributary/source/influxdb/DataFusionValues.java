@@ -116,6 +116,25 @@ final class DataFusionValues {
     return value.value() instanceof Double real ? Double.isFinite(real) : Origin.FIELD.holds(value);
   }
 
+  static boolean mayBeNaN(Sql value) {
+    if (!value.type().isFloat() || isFinite(value)) {
+      return false;
+    }
+    if (!(value instanceof Sql.Applied applied)) {
+      return true;
+    }
+    Call call = applied.call();
+    return switch (call.function()) {
+      case "min", "max", "abs", "negate", "floor", "ceil", "round", "coalesce", "case" ->
+          call.arguments().stream().anyMatch(DataFusionValues::mayBeNaN);
+      case "+", "-", "*", "/" ->
+          call.argument(1).value() instanceof Number number && number.doubleValue() != 0
+              ? mayBeNaN(call.argument(0)) || mayBeNaN(call.argument(1))
+              : call.function().equals("/") || !isFinite(call.argument(0)) || !isFinite(call.argument(1));
+      default -> true;
+    };
+  }
+
   /**
    * The value in a form that DataFusion compares as we do. It orders floats by their bits, so that
    * -0.0 is below 0.0, and the NaN that a processor makes is below everything.
@@ -128,6 +147,6 @@ final class DataFusionValues {
       return real(real + 0.0);
     }
     String oneZero = "(" + value.text() + " + 0.0)";
-    return isFinite(value) ? oneZero : "nanvl(" + oneZero + ", " + NAN + ")";
+    return mayBeNaN(value) ? "nanvl(" + oneZero + ", " + NAN + ")" : oneZero;
   }
 }

@@ -74,8 +74,8 @@ public interface Dialect {
     return key.value().text() + key.direction();
   }
 
-  /** Whether a SELECT that aggregates may sort. Otherwise one around it does. */
-  default boolean sortsGroupsDirectly() {
+  /** Whether a SELECT may sort by what it computes. Otherwise one around it does. */
+  default boolean sortsByExpressions() {
     return true;
   }
 

@@ -1,5 +1,6 @@
 package dev.tributary.source.sql;
 
+import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Type;
 import dev.tributary.source.sql.Sql.Level;
 import java.util.ArrayList;
@@ -64,9 +65,11 @@ final class Select {
     return this;
   }
 
-  /** A SELECT that can take a sort. */
-  Select sortable() {
-    return context.dialect.sortsGroupsDirectly() ? unlimited() : ungrouped();
+  /** A SELECT that can take this sort. */
+  Select sortable(List<SortKey> keys) {
+    boolean computed =
+        aggregated || keys.stream().anyMatch(key -> columns.get(key.column()) instanceof Sql.Applied);
+    return computed && !context.dialect.sortsByExpressions() ? nest() : unlimited();
   }
 
   /** A SELECT that can take a filter. */

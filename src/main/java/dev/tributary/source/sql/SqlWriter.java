@@ -62,7 +62,7 @@ public final class SqlWriter {
       }
       case Plan.Aggregate aggregate -> aggregate(aggregate);
       case Plan.Sort sort -> {
-        Select input = select(sort.input()).sortable();
+        Select input = select(sort.input()).sortable(sort.keys());
         yield input.sort(Expressions.order(sort.keys(), input.columns()));
       }
       case Plan.Limit limit ->

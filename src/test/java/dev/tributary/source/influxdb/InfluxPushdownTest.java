@@ -90,7 +90,7 @@ class InfluxPushdownTest {
       })
   void valuesArePushedAndGiveTheSameAnswers(String value) {
     queries.pushed("SELECT id, " + value + " FROM m");
-    queries.pushed("SELECT " + value + " AS v, count(*) FROM m GROUP BY 1 ORDER BY 1");
+    queries.same("SELECT " + value + " AS v, ok, count(*) FROM m GROUP BY 1, 2 ORDER BY 1, 2");
   }
 
   @ParameterizedTest
@@ -125,6 +125,7 @@ class InfluxPushdownTest {
         "SELECT DISTINCT zone, ok FROM m",
         "SELECT max(c) FROM (SELECT count(*) AS c FROM m GROUP BY host) AS g",
         "SELECT 1 FROM m",
+"SELECT floor(f / 10) * 10, date_bin(INTERVAL '1 day', time), count(*) FROM m GROUP BY 1, 2 ORDER BY 1, 2",
         "SELECT m.id, d.load FROM m JOIN d ON m.host = d.host AND m.n > d.k",
         "SELECT m.id, d.load FROM m JOIN d ON m.f = d.z",
         "SELECT m.id, d.load, d.time IS NULL FROM m LEFT JOIN d ON m.time = d.time AND d.load > 2",
@@ -207,6 +208,12 @@ class InfluxPushdownTest {
     assertThat(queries.with(Map.of("host", "a' OR 'x'='x")).pushed("SELECT id FROM m WHERE host = {host}"))
         .satisfies(result -> assertThat(result.rows()).isEmpty())
         .satisfies(result -> assertThat(result.statement()).endsWith("(t0.\"host\" = 'a'' OR ''x''=''x')"));
+  }
+
+  @Test
+  void anyTextSurvivesTheJourney() {
+    String text = "\0\n\t\"'\\ $1 /* -- 😀\\";
+    assertThat(queries.with(Map.of("text", text)).pushed("SELECT host || {text} FROM m WHERE id = 1").value()).isEqualTo("a" + text);
   }
 
   @Test

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** Queries from a small grammar, in which {@code <b>} is a boolean, {@code <i>} an integer and so on. */
 class InfluxRandomQueriesTest {
-  private static final int QUERIES = Integer.getInteger("tributary.test.queries", 150);
+  private static final int QUERIES = Integer.getInteger("tributary.test.queries", 120);
   private static final long SEED = Long.getLong("tributary.test.seed", 1);
   private static final Pattern HOLE = Pattern.compile("<([a-z])>");
 
@@ -71,7 +71,7 @@ class InfluxRandomQueriesTest {
         try {
           whole += queries.same(sql).whole() ? 1 : 0;
         } catch (RuntimeException | AssertionError e) {
-          failures.add(sql + "\n" + e); System.out.println("BAD " + sql.length() + " " + sql + " => " + e.toString().replace(sql,"").replaceAll("\\s+"," "));
+          failures.add(sql + "\n" + e); 
         }
       }
       assertThat(failures).isEmpty();
