@@ -26,6 +26,8 @@ public interface Settings {
 
   MemoryLimits memory();
 
+  Spill spill();
+
   Reload reload();
 
   Shutdown shutdown();
@@ -144,6 +146,16 @@ public interface Settings {
 
     /** The Arrow memory of one query. */
     Optional<MemorySize> query();
+  }
+
+  /** Where sorts, aggregates, joins and windows go when they outgrow their memory. */
+  interface Spill {
+    /** By default the temporary directory. */
+    Optional<Path> directory();
+
+    /** The disk space that queries share; 0 turns spilling off. */
+    @WithDefault("8G")
+    MemorySize limit();
   }
 
   /** Following the files. */

@@ -4,6 +4,7 @@ import dev.tributary.config.ConfigException;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.PemKeyCertOptions;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -35,6 +36,15 @@ final class SettingsCheck {
     positive("memory.limit", settings.memory().limit());
     positive("memory.arrow", settings.memory().arrow());
     positive("memory.query", settings.memory().query());
+
+    require(
+        settings
+            .spill()
+            .directory()
+            .map(it -> Files.isDirectory(it) && Files.isWritable(it))
+            .orElse(true),
+        "spill.directory",
+        "must be a writable directory");
 
     Settings.Tracing tracing = settings.tracing();
     require(

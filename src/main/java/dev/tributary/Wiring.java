@@ -1,6 +1,7 @@
 package dev.tributary;
 
 import dev.tributary.api.ApiOptions;
+import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
 import dev.tributary.config.ConfigException;
 import dev.tributary.pipeline.Maintenance;
@@ -50,8 +51,11 @@ final class Wiring {
     this.budget = budget(settings.memory());
     this.workers =
         Executors.newFixedThreadPool(
-            settings.query().workers().orElse(Runtime.getRuntime().availableProcessors()),
-            Thread.ofPlatform().name("tributary-worker-", 0).daemon().factory());
+            workerCount(), Thread.ofPlatform().name("tributary-worker-", 0).daemon().factory());
+  }
+
+  private int workerCount() {
+    return settings.query().workers().orElse(Runtime.getRuntime().availableProcessors());
   }
 
   /** Each kind of source is registered here. */
@@ -129,7 +133,10 @@ final class Wiring {
   Memory memory() {
     long shared = settings.memory().arrow().map(MemorySize::asLongValue).orElse(budget.arrow());
     long each = settings.memory().query().map(MemorySize::asLongValue).orElse(shared / 4 * 3);
-    return new Memory(shared, each, workers);
+    Path directory =
+        settings.spill().directory().orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")));
+    Disk disk = new Disk(directory, settings.spill().limit().asLongValue());
+    return new Memory(shared, each, workers, workerCount(), disk);
   }
 
   @Produces

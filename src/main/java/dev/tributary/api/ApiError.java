@@ -78,6 +78,7 @@ final class ApiError extends RuntimeException {
       case SOURCE_UNAVAILABLE -> new ApiError(503, "data_source_error", message);
       case SCHEMA_CHANGED -> new ApiError(503, "schema_changed", message);
       case OUT_OF_MEMORY -> new ApiError(507, "out_of_memory", message);
+      case OUT_OF_DISK -> new ApiError(507, "out_of_disk", message);
       case TIMEOUT -> new ApiError(504, "query_timeout", message);
       case CANCELLED -> new ApiError(409, "query_cancelled", message);
     };

@@ -1,5 +1,6 @@
 package dev.tributary.api;
 
+import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
 import dev.tributary.pipeline.OpenSource;
 import dev.tributary.pipeline.Pipeline;
@@ -59,6 +60,11 @@ final class Metrics {
     gauge("queries.queued", "Queries that wait for their turn", queries::queued);
     gauge("memory.arrow.used.bytes", "Arrow memory in use", memory::allocatedBytes);
     gauge("memory.arrow.limit.bytes", "Arrow memory that queries share", memory::limitBytes);
+    gauge("spill.used.bytes", "Disk space in use by spill files", memory.disk()::usedBytes);
+    gauge("spill.limit.bytes", "Disk space that queries share", memory.disk()::limitBytes);
+    FunctionCounter.builder("tributary.spill.written.bytes", memory.disk(), Disk::writtenBytes)
+        .description("Bytes written to spill files")
+        .register(meters);
     gauge("memory.response.used.bytes", "Pooled memory that holds responses", buffers::usedBytes);
     gauge(
         "reload.failing",

@@ -63,6 +63,18 @@ public final class Arena implements AutoCloseable {
     return batch;
   }
 
+  /** The size of what this arena and its children hold. */
+  public long bytes() {
+    long total = 0;
+    for (Buffer buffer : held) {
+      total += buffer.size();
+    }
+    for (Arena child : children) {
+      total += child.bytes();
+    }
+    return total;
+  }
+
   /** Releases all that is held. The arena may be used again. */
   @Override
   public void close() {

@@ -1,6 +1,8 @@
 package dev.tributary.batch;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Rows as columns; there may be no columns. A batch keeps its columns' buffers alive, and has one
@@ -9,6 +11,12 @@ import java.util.List;
 public final class Batch implements AutoCloseable {
   /** The size that producers aim for. Consumers take any. */
   public static final int TARGET_ROWS = 8192;
+
+  /**
+   * An output of a {@link Stage} that is dropped. A long job gives it between its steps, to let
+   * cancellation and other queries in.
+   */
+  public static final Batch NOT_YET = new Batch(List.of(), 0);
 
   private final List<Column> columns;
   private final int rows;
@@ -40,6 +48,13 @@ public final class Batch implements AutoCloseable {
     long[] total = {0};
     columns.forEach(column -> column.forEachBuffer(buffer -> total[0] += buffer.size()));
     return total[0];
+  }
+
+  /** The memory that the batch keeps alive: all of a buffer, of which a column may view a part. */
+  public long retainedBytes() {
+    Set<Buffer> roots = new HashSet<>();
+    columns.forEach(column -> column.forEachBuffer(buffer -> roots.add(buffer.root())));
+    return roots.stream().mapToLong(Buffer::size).sum();
   }
 
   /** A new batch of the rows at the first {@code count} positions, where -1 gives NULLs. */

@@ -173,6 +173,11 @@ public final class Buffer {
     return address + offset;
   }
 
+  /** The buffer that this one is a slice of, or itself. */
+  Buffer root() {
+    return root;
+  }
+
   void retain() {
     references.incrementAndGet();
   }

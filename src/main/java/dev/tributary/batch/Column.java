@@ -67,6 +67,19 @@ public record Column(
     return new ColumnBuilder(type, count, arena).append(this, rows, count).build();
   }
 
+  /** About how much memory a copy of the rows from {@code from} up to {@code to} takes. */
+  public long bytes(int from, int to) {
+    long rows = to - from;
+    return switch (type.layout()) {
+      case BIT -> (rows + 7) / 8;
+      case LONG, DOUBLE -> rows * 8;
+      case INT128 -> rows * 16;
+      case BYTES -> rows == 0 ? 0 : rows * 4 + offset(to) - offset(from);
+      case LIST -> rows == 0 ? 0 : rows * 4 + children.getFirst().bytes(offset(from), offset(to));
+      case STRUCT -> children.stream().mapToLong(child -> child.bytes(from, to)).sum();
+    };
+  }
+
   /** One value, boxed as {@link Type.Layout} says. Not for hot loops. */
   public @Nullable Object get(int row) {
     if (isNull(row)) {

@@ -1,6 +1,8 @@
 package dev.tributary.batch;
 
+import java.nio.file.Path;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 
@@ -9,9 +11,20 @@ public final class Memory implements AutoCloseable {
   private final BufferAllocator allocator;
   private final long queryLimit;
   private final Executor workers;
+  private final int parallelism;
+  private final Disk disk;
+  private final AtomicLong promised = new AtomicLong();
 
-  /** Limits are in bytes. {@code workers} runs whatever is too heavy for an event loop. */
+  /** Memory whose queries never spill, and whose operators use one worker each. */
   public Memory(long processLimit, long queryLimit, Executor workers) {
+    this(processLimit, queryLimit, workers, 1, new Disk(Path.of(""), 0));
+  }
+
+  /**
+   * Limits are in bytes. {@code workers} runs whatever is too heavy for an event loop, and one
+   * operator uses at most {@code parallelism} of them at once.
+   */
+  public Memory(long processLimit, long queryLimit, Executor workers, int parallelism, Disk disk) {
     // Arrow's default policy rounds up to a power of two, which would waste up to half the budget.
     this.allocator =
         new RootAllocator(
@@ -21,11 +34,13 @@ public final class Memory implements AutoCloseable {
                 .build());
     this.queryLimit = queryLimit;
     this.workers = workers;
+    this.parallelism = parallelism;
+    this.disk = disk;
   }
 
   /** Opens the scope of one query, which the caller closes however the query ends. */
   public Scope open(String queryId) {
-    return new Scope(queryId, allocator, queryLimit, workers);
+    return new Scope(queryId, this, allocator, queryLimit, workers);
   }
 
   public long allocatedBytes() {
@@ -34,6 +49,23 @@ public final class Memory implements AutoCloseable {
 
   public long limitBytes() {
     return allocator.getLimit();
+  }
+
+  public Disk disk() {
+    return disk;
+  }
+
+  int parallelism() {
+    return parallelism;
+  }
+
+  void promise(long bytes) {
+    promised.addAndGet(bytes);
+  }
+
+  /** What is neither allocated nor promised. */
+  long unclaimedBytes() {
+    return limitBytes() - allocatedBytes() - promised.get();
   }
 
   @Override

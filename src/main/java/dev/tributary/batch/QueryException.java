@@ -21,6 +21,8 @@ public class QueryException extends RuntimeException {
     /** A table is no longer as it was when the query was planned. */
     SCHEMA_CHANGED,
     OUT_OF_MEMORY,
+    /** The query had to spill, and the disk limit or the disk itself did not let it. */
+    OUT_OF_DISK,
     TIMEOUT,
     CANCELLED
   }

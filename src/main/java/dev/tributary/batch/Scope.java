@@ -3,9 +3,11 @@ package dev.tributary.batch;
 import dev.tributary.batch.QueryException.Code;
 import io.smallrye.mutiny.Multi;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -18,17 +20,28 @@ import org.apache.arrow.memory.OutOfMemoryException;
  * {@link Stage} or {@link #guard}: freeing waits for those to return.
  */
 public final class Scope implements AutoCloseable {
+  private static final long MIN_BATCH_BYTES = 1 << 12;
+  private static final long MAX_BATCH_BYTES = 1 << 21;
+  private static final int BATCHES_PER_BUDGET = 128;
+
+  /** An operator is never refused this much, so that small queries never wait for a disk. */
+  private static final long SMALL_BYTES = 1 << 20;
+
   private final String queryId;
+  private final Memory process;
   private final BufferAllocator allocator;
   private final long limit;
   private final Executor workers;
   private final Set<Buffer> live = new HashSet<>();
+  private final Set<SpillFile> files = new HashSet<>();
   private long allocated;
+  private long promised;
   private int guards;
   private volatile boolean closed;
 
-  Scope(String queryId, BufferAllocator allocator, long limit, Executor workers) {
+  Scope(String queryId, Memory process, BufferAllocator allocator, long limit, Executor workers) {
     this.queryId = queryId;
+    this.process = process;
     this.allocator = allocator;
     this.limit = limit;
     this.workers = workers;
@@ -42,6 +55,36 @@ public final class Scope implements AutoCloseable {
   /** The pool for heavy work. */
   public Executor workers() {
     return workers;
+  }
+
+  /** How many workers one operator may use at once. */
+  public int parallelism() {
+    return process.parallelism();
+  }
+
+  /** The most that an operator puts into one batch, unless one row is larger. */
+  public long batchBytes() {
+    return Math.clamp(budget() / BATCHES_PER_BUDGET, MIN_BATCH_BYTES, MAX_BATCH_BYTES);
+  }
+
+  /** A claim on nothing yet. */
+  public Claim claim() {
+    return new Claim(this);
+  }
+
+  /** The largest {@link Claim} that a new operator would get now. */
+  public long room() {
+    return room(0);
+  }
+
+  /** A new, empty file. {@code written} hears the size of each write. */
+  public synchronized SpillFile spillFile(LongConsumer written) {
+    SpillFile file = new SpillFile(this, process.disk(), written);
+    files.add(file);
+    if (closed) {
+      file.close();
+    }
+    return file;
   }
 
   /** A new, empty arena. */
@@ -93,9 +136,39 @@ public final class Scope implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    freeIfEnded();
+  public void close() {
+    List<SpillFile> open;
+    synchronized (this) {
+      promise(-promised);
+      closed = true;
+      freeIfEnded();
+      open = List.copyOf(files);
+    }
+    open.forEach(SpillFile::close);
+  }
+
+  synchronized void forget(SpillFile file) {
+    files.remove(file);
+  }
+
+  synchronized void promise(long bytes) {
+    if (!closed) {
+      promised += bytes;
+      process.promise(bytes);
+    }
+  }
+
+  /** The room of an operator that has been allocated or promised {@code own} bytes. */
+  synchronized long room(long own) {
+    if (process.disk().limitBytes() == 0) {
+      return Long.MAX_VALUE;
+    }
+    long unclaimed = Math.min(limit - allocated - promised, process.unclaimedBytes());
+    return Math.max(unclaimed / 2 + own / 2, Math.min(SMALL_BYTES, budget() / 16));
+  }
+
+  private long budget() {
+    return Math.min(limit, process.limitBytes());
   }
 
   static QueryException cancelled() {

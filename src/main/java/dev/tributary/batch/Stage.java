@@ -33,6 +33,14 @@ public interface Stage<I, O> {
     return false;
   }
 
+  /**
+   * Whether the next call is not for an event loop, whatever its input: it may touch a file, say.
+   * Asked before each call, until it is true.
+   */
+  default boolean needsWorker() {
+    return false;
+  }
+
   /** Called once, however the stream ends. It must not read buffers, which may be gone. */
   default void close() {}
 }

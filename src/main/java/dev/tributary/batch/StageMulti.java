@@ -184,17 +184,22 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
       }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void callStage() {
       if (stage == null) {
         stage = factory.apply(state);
+      } else if (wantsInput) {
+        give(stage);
+      } else {
+        O next = stage.next(scratch);
+        wantsInput = next == null;
+        output = next == Batch.NOT_YET ? null : next;
+        rows += rowsOf(next);
       }
-      if (!wantsInput) {
-        output = stage.next(scratch);
-        wantsInput = output == null;
-        rows += rowsOf(output);
-        heavy |= rows > LIGHT_ROWS;
-        return;
-      }
+      heavy = heavy || rows > LIGHT_ROWS || stage.needsWorker();
+    }
+
+    private void give(Stage<I, O> stage) {
       wantsInput = false;
       I input = stage.satisfied() ? null : inputs.poll();
       if (input == null) {

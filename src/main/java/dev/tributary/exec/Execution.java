@@ -3,12 +3,14 @@ package dev.tributary.exec;
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
-import dev.tributary.exec.aggregate.AggregateStage;
+import dev.tributary.exec.aggregate.Aggregations;
 import dev.tributary.exec.join.Joins;
 import dev.tributary.exec.kernel.Evaluator;
-import dev.tributary.exec.sort.SortStage;
-import dev.tributary.exec.window.GapFillStage;
-import dev.tributary.exec.window.WindowStage;
+import dev.tributary.exec.rows.Maps;
+import dev.tributary.exec.rows.Sequence;
+import dev.tributary.exec.sort.Sorts;
+import dev.tributary.exec.spill.Spill;
+import dev.tributary.exec.window.Windows;
 import dev.tributary.source.Connector;
 import dev.tributary.source.HeldTable;
 import dev.tributary.source.SourceQuery;
@@ -42,43 +44,35 @@ public final class Execution {
   /** No more than the first {@code wanted} rows will be read, which turns a sort into a top-N. */
   private Multi<Batch> run(Plan plan, long wanted) {
     return Multi.createFrom()
-        .deferred(
-            () ->
-                plan instanceof Plan.Fetch fetch
-                    ? fetch(fetch)
-                    : observe(operator(plan, wanted), observer.running(plan)));
+        .deferred(() -> plan instanceof Plan.Fetch fetch ? fetch(fetch) : local(plan, wanted));
   }
 
-  private Multi<Batch> operator(Plan plan, long wanted) {
+  private Multi<Batch> local(Plan plan, long wanted) {
+    Observer.Step step = observer.running(plan);
+    return observe(operator(plan, wanted, new Spill(scope, step::spilled, 0)), step);
+  }
+
+  private Multi<Batch> operator(Plan plan, long wanted, Spill spill) {
     return switch (plan) {
       case Plan.Scan _, Plan.Fetch _ ->
           throw new IllegalArgumentException("A Scan runs only at its source, below a Fetch");
       case Plan.Values values ->
           scope.pipe(Multi.createFrom().<Batch>empty(), _ -> new ValuesStage(values));
-      case Plan.Filter filter -> scope.pipe(run(filter.input()), _ -> new FilterStage(filter));
+      case Plan.Filter filter -> Maps.filter(run(filter.input()), filter.condition(), scope);
       case Plan.Project project ->
-          scope.pipe(run(project.input(), wanted), _ -> new ProjectStage(project));
+          Maps.project(run(project.input(), wanted), project.expressions(), scope);
       case Plan.Limit limit -> limit(limit);
-      case Plan.Sort sort ->
-          scope.pipe(run(sort.input()), state -> new SortStage(sort, wanted, state));
+      case Plan.Sort sort -> Sorts.sort(sort, wanted, run(sort.input()), spill);
       case Plan.Aggregate aggregate ->
-          scope.pipe(run(aggregate.input()), state -> new AggregateStage(aggregate, state));
-      case Plan.Window window ->
-          scope.pipe(run(window.input()), state -> new WindowStage(window, state));
-      case Plan.GapFill fill ->
-          scope.pipe(run(fill.input()), state -> new GapFillStage(fill, state));
+          Aggregations.aggregate(aggregate, run(aggregate.input()), spill);
+      case Plan.Window window -> Windows.window(window, run(window.input()), spill);
+      case Plan.GapFill fill -> Windows.gapFill(fill, run(fill.input()), spill);
       case Plan.Union union when unionsInOrder ->
-          Multi.createBy()
-              .concatenating()
-              .streams(union.inputs().stream().map(input -> run(input, wanted)).toList());
+          Sequence.each(union.inputs(), input -> run(input, wanted));
       case Plan.Union union ->
-          Multi.createBy()
-              .merging()
-              .withConcurrency(union.inputs().size())
-              .withRequests(1)
-              .streams(union.inputs().stream().map(input -> run(input, wanted)).toList());
-      case Plan.Join join -> Joins.join(join, run(join.left()), run(join.right()), scope);
-      case Plan.AsofJoin join -> Joins.asof(join, run(join.left()), run(join.right()), scope);
+          Unions.merge(union.inputs().stream().map(input -> run(input, wanted)).toList());
+      case Plan.Join join -> Joins.join(join, run(join.left()), run(join.right()), spill);
+      case Plan.AsofJoin join -> Joins.asof(join, run(join.left()), run(join.right()), spill);
     };
   }
 
@@ -89,7 +83,7 @@ public final class Execution {
       return Multi.createFrom().empty();
     }
     long wanted = offset + Math.min(fetch, ALL_ROWS - offset);
-    return scope.pipe(run(limit.input(), wanted), _ -> new LimitStage(offset, fetch));
+    return Maps.limit(run(limit.input(), wanted), offset, fetch, scope);
   }
 
   private Multi<Batch> fetch(Plan.Fetch fetch) {

@@ -30,6 +30,9 @@ public interface Observer {
     /** More bytes came from its source. */
     default void bytes(long count) {}
 
+    /** It wrote more bytes to disk. */
+    default void spilled(long count) {}
+
     /** Called once. There is no failure if the step completed or was cancelled. */
     default void ended(@Nullable Throwable failure) {}
   }

@@ -31,7 +31,7 @@ final class ValuesStage extends BlockingStage {
   }
 
   @Override
-  protected List<Column> emit(int from, int to, Arena scratch) {
+  protected Batch emit(int from, int to, Arena scratch) {
     List<Column> columns = new ArrayList<>();
     for (Type type : plan.types()) {
       ColumnBuilder builder = new ColumnBuilder(type, to - from, scratch);
@@ -40,6 +40,6 @@ final class ValuesStage extends BlockingStage {
       }
       columns.add(builder.build());
     }
-    return columns;
+    return new Batch(columns, to - from);
   }
 }

@@ -51,11 +51,7 @@ final class Aggregates {
         selector("selector_first", "The `value` and `time` of the earliest row."),
         selector("selector_last", "The `value` and `time` of the latest row."),
         selector("selector_min", "The `value` and `time` of the row with the least value."),
-        selector("selector_max", "The `value` and `time` of the row with the greatest value."),
-        aggregate(
-            "single_value",
-            "any -> any",
-            "The value of the only row, as a scalar subquery needs; more rows are an error."));
+        selector("selector_max", "The `value` and `time` of the row with the greatest value."));
   }
 
   static List<Definition> windowFunctions() {

@@ -29,6 +29,7 @@ public final class Explanation implements Observer {
     final long start = System.nanoTime();
     final AtomicLong rows = new AtomicLong();
     final AtomicLong bytes = new AtomicLong();
+    final AtomicLong spilled = new AtomicLong();
     volatile long end;
 
     @Override
@@ -42,14 +43,19 @@ public final class Explanation implements Observer {
     }
 
     @Override
+    public void spilled(long count) {
+      spilled.addAndGet(count);
+    }
+
+    @Override
     public void ended(@Nullable Throwable failure) {
       end = System.nanoTime();
     }
 
     String describe(boolean fetch) {
       double millis = ((end == 0 ? System.nanoTime() : end) - start) / 1e6;
-      return String.format(
-          Locale.ROOT, " [rows=%s%s time=%.1f ms]", rows, fetch ? " bytes=" + bytes : "", millis);
+      String traffic = fetch ? " bytes=" + bytes : spilled.get() > 0 ? " spilled=" + spilled : "";
+      return String.format(Locale.ROOT, " [rows=%s%s time=%.1f ms]", rows, traffic, millis);
     }
   }
 

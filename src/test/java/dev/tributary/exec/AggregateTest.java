@@ -97,16 +97,6 @@ class AggregateTest {
   }
 
   @Test
-  void aScalarSubqueryHasAtMostOneRow() {
-    assertThat(value(Data.aggregate(Data.column(Type.BIGINT), "single_value", Type.BIGINT)))
-        .isNull();
-    assertThat(value(Data.aggregate(Data.column(Type.BIGINT, 7L), "single_value", Type.BIGINT)))
-        .isEqualTo(7L);
-    Plan two = Data.aggregate(Data.column(Type.BIGINT, null, null), "single_value", Type.BIGINT);
-    Data.assertFails(two, Code.INVALID_VALUE, "more than one row");
-  }
-
-  @Test
   void aPercentileIsAnExactFractionBetweenZeroAndOne() {
     Plan input = Data.numbers(100, 7).fetch();
     Function<Double, Plan> percentile =

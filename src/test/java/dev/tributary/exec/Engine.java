@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
 import dev.tributary.batch.Scope;
 import dev.tributary.testing.Rows;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -17,12 +19,20 @@ import org.jspecify.annotations.Nullable;
 /** One query's surroundings, with workers that run only when the test says, on its own thread. */
 final class Engine implements AutoCloseable {
   private final Queue<Runnable> tasks = new ArrayDeque<>();
-  private final Memory memory;
+  final Memory memory;
   final Scope scope;
 
-  Engine(long budget) {
-    memory = new Memory(Long.MAX_VALUE, budget, tasks::add);
+  /** Whether a task of the workers is running. */
+  boolean onWorker;
+
+  Engine(long processBudget, long budget, Disk disk) {
+    memory = new Memory(processBudget, budget, tasks::add, 1, disk);
     scope = memory.open("test");
+  }
+
+  /** An engine that never spills. */
+  Engine(long budget) {
+    this(Long.MAX_VALUE, budget, new Disk(Path.of(""), 0));
   }
 
   Engine() {
@@ -71,7 +81,9 @@ final class Engine implements AutoCloseable {
   boolean step() {
     Runnable task = tasks.poll();
     if (task != null) {
+      onWorker = true;
       task.run();
+      onWorker = false;
     }
     return task != null;
   }
@@ -89,6 +101,7 @@ final class Engine implements AutoCloseable {
   @Override
   public void close() {
     scope.close();
+    work();
     memory.close();
   }
 }

@@ -8,6 +8,7 @@ import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Type;
 import dev.tributary.testing.Rows;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -77,6 +78,18 @@ class ExecutionTest {
   }
 
   @Test
+  void aWideUnionStartsAnInputOnlyWhenAnotherHasEnded() {
+    TappedTable silent = TappedTable.silent();
+    engine
+        .start(new Plan.Union(Collections.nCopies(300, silent.fetch())), Observer.NONE, 1)
+        .cancel();
+    assertThat(silent.subscriptions).hasValue(Unions.AT_ONCE);
+    assertThat(silent.running).hasValue(0);
+    assertThat(engine.collect(new Plan.Union(Collections.nCopies(300, Data.numbers(3, 2).fetch()))))
+        .hasSize(900);
+  }
+
+  @Test
   void theObserverHearsOfEachStepOnce() {
     List<String> events = new ArrayList<>();
     Observer observer =
@@ -92,9 +105,13 @@ class ExecutionTest {
           }
         };
     Plan count = Data.aggregate(new TappedTable(Data.numbers(5, 2)).fetch(), "count", Type.BIGINT);
-    engine.start(count, observer, 1).assertCompleted();
-    engine.start(
-        Data.aggregate(Data.numbers(2, 2).fetch(), "single_value", Type.BIGINT), observer, 1);
+    engine.start(count, observer, 1);
+    engine.work();
+    Expr tooMuch = new Expr.Constant(2.0, Type.DOUBLE);
+    Plan failing =
+        Data.aggregate(Data.numbers(2, 2).fetch(), "percentile_disc", Type.BIGINT, tooMuch);
+    engine.start(failing, observer, 1);
+    engine.work();
     assertThat(events)
         .containsExactly(
             "memory: scan memory [0], 5 rows, 40 bytes, no failure",

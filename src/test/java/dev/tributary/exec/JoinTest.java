@@ -150,7 +150,7 @@ class JoinTest {
     return new Plan.Join(kind, left.fetch(), right.fetch(), Expr.predicate("=", FIRST, SECOND));
   }
 
-  private static Expr compare(String test, List<Type> types, int column, boolean rightFirst) {
+  static Expr compare(String test, List<Type> types, int column, boolean rightFirst) {
     Expr left = new Expr.Ref(column, types.get(column));
     Expr right = new Expr.Ref(WIDTH + column, types.get(column));
     return rightFirst ? Expr.predicate(test, right, left) : Expr.predicate(test, left, right);

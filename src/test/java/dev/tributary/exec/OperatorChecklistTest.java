@@ -151,7 +151,7 @@ class OperatorChecklistTest {
     QueryException failure = new QueryException(Code.SOURCE_FAILED, "broke off");
     TappedTable table = new TappedTable(INPUT, rows -> rows.onCompletion().failWith(failure));
     assertThatThrownBy(() -> engine.collect(operator.over.apply(table.fetch()))).isSameAs(failure);
-    assertStopped(operator, table);
+    assertStopped(table);
   }
 
   @ParameterizedTest
@@ -183,7 +183,7 @@ class OperatorChecklistTest {
     assertThat(table.running.get()).isPositive();
     result.cancel();
     engine.work();
-    assertStopped(operator, table);
+    assertStopped(table);
   }
 
   @ParameterizedTest
@@ -225,11 +225,8 @@ class OperatorChecklistTest {
     }
   }
 
-  private void assertStopped(Operator operator, TappedTable table) {
+  private void assertStopped(TappedTable table) {
     assertThat(table.running.get()).isZero();
-    // A merge drops the batches that it has queued, and those wait for the scope to close.
-    if (operator != Operator.UNION) {
-      assertThat(engine.allocatedBytes()).isZero();
-    }
+    assertThat(engine.allocatedBytes()).isZero();
   }
 }

@@ -41,7 +41,7 @@ class WindowTest {
     }
   }
 
-  private static WindowCall randomCall(Random random, Plan input, boolean rangeOffsets) {
+  static WindowCall randomCall(Random random, Plan input, boolean rangeOffsets) {
     Expr any = Data.pick(random, input.refs());
     Expr small = Expr.of(1 + random.nextInt(4));
     Expr fallback = new Expr.Constant(Data.value(random, any.type(), 5), any.type());

@@ -22,5 +22,11 @@ interface Accumulator {
      * second. The target may be one of the two.
      */
     void combine(int[] targets, int[] firsts, int[] seconds, int steps);
+
+    /**
+     * Adds the rows of some groups of another accumulator of the same call, from group {@code from}
+     * on, each after the rows of its target here. The targets differ from each other.
+     */
+    void absorb(Combining other, int from, int[] targets, Arena scratch);
   }
 }

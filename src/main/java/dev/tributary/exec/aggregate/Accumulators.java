@@ -32,7 +32,7 @@ final class Accumulators {
   /** How many of the first arguments leave a row out when they are NULL. */
   static int strictArguments(AggregateCall call) {
     return switch (call.function()) {
-      case "first_value", "last_value", "single_value", "array_agg" -> 0;
+      case "first_value", "last_value", "array_agg" -> 0;
       case "string_agg", "selector_first", "selector_last", "selector_min", "selector_max" -> 1;
       default -> call.arguments().size();
     };
@@ -62,7 +62,6 @@ final class Accumulators {
       case "corr" -> moments(Statistic.CORRELATION, true, inputs, arena);
       case "any_value", "first_value" -> first.apply(order);
       case "last_value" -> new BestRow(inputs, reverse(order), Tie.REPLACE, type, arena);
-      case "single_value" -> new BestRow(inputs, List.of(), Tie.FAIL, type, arena);
       case "selector_first" -> first.apply(List.of(TIME_UP));
       case "selector_last" -> first.apply(List.of(TIME_DOWN));
       case "selector_min" -> first.apply(List.of(VALUE_UP, TIME_UP));
@@ -94,7 +93,7 @@ final class Accumulators {
   }
 
   /** A percentile counts from the greatest value under {@code WITHIN GROUP (ORDER BY x DESC)}. */
-  private static List<SortKey> byValue(AggregateCall call) {
+  static List<SortKey> byValue(AggregateCall call) {
     boolean descending = !call.order().isEmpty() && call.order().getFirst().descending();
     return List.of(descending ? VALUE_DOWN : VALUE_UP);
   }

@@ -10,18 +10,22 @@ import dev.tributary.exec.hash.KeyTable;
 import dev.tributary.exec.rows.BlockingStage;
 import dev.tributary.exec.rows.Expressions;
 import dev.tributary.exec.rows.RowStore;
+import dev.tributary.exec.rows.Widths;
+import dev.tributary.exec.spill.FreezingStage;
 import java.util.ArrayList;
 import java.util.List;
 
 /** GROUP BY: numbers the keys, and gives each row's number to every call. */
-public final class AggregateStage extends BlockingStage {
+final class AggregateStage extends BlockingStage implements FreezingStage.Keyed {
   private final Expressions keys;
   private final KeyTable table;
   private final RowStore groupKeys;
   private final List<Aggregator> calls;
+  private final Arena state;
 
-  public AggregateStage(Plan.Aggregate plan, Arena state) {
+  AggregateStage(Plan.Aggregate plan, Arena state) {
     List<Type> columns = plan.input().types();
+    this.state = state;
     keys = new Expressions(plan.keys());
     table = new KeyTable(keys.types(), state);
     groupKeys = new RowStore(keys.types(), state);
@@ -41,6 +45,16 @@ public final class AggregateStage extends BlockingStage {
   }
 
   @Override
+  public long bytes() {
+    return state.bytes();
+  }
+
+  @Override
+  public int[] find(Batch batch, Arena scratch) {
+    return table.find(keys.evaluate(batch, scratch), batch.rows(), scratch);
+  }
+
+  @Override
   protected int complete(Arena scratch) {
     int groups = keys.types().isEmpty() ? 1 : table.size();
     calls.forEach(call -> call.resize(groups));
@@ -48,13 +62,14 @@ public final class AggregateStage extends BlockingStage {
   }
 
   @Override
-  protected List<Column> emit(int from, int to, Arena scratch) {
+  protected Batch emit(int from, int most, Arena scratch) {
+    int to = Math.min(most, from + Widths.rowsPerBatch(bytes(), table.size(), scratch.scope()));
     List<Column> columns = new ArrayList<>();
     for (Column key : groupKeys.columns()) {
       ColumnBuilder part = new ColumnBuilder(key.type(), to - from, scratch);
       columns.add(part.appendRange(key, from, to).build());
     }
     calls.forEach(call -> columns.add(call.result(from, to, scratch)));
-    return columns;
+    return new Batch(columns, to - from);
   }
 }

@@ -98,6 +98,12 @@ public final class Aggregator {
     ((Accumulator.Combining) accumulator).combine(targets, firsts, seconds, steps);
   }
 
+  /** Adds the rows of another aggregator's groups, from {@code from} on, to distinct targets. */
+  public void absorb(Aggregator other, int from, int[] targets, Arena scratch) {
+    ((Accumulator.Combining) accumulator)
+        .absorb((Accumulator.Combining) other.accumulator, from, targets, scratch);
+  }
+
   /** The values of some groups. If it holds all rows, groups are read once and in order. */
   public Column result(int from, int to, Arena arena) {
     return accumulator.result(from, to, arena);

@@ -4,14 +4,13 @@ import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
-import dev.tributary.batch.QueryException;
-import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
 import dev.tributary.exec.sort.RowOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Keeps the row of each group that comes first in some order. A winner is appended to a store,
@@ -21,8 +20,7 @@ final class BestRow implements Accumulator.Combining {
   /** What happens when a row ties with its group's best one. */
   enum Tie {
     KEEP,
-    REPLACE,
-    FAIL
+    REPLACE
   }
 
   private static final int SLACK_ROWS = 64;
@@ -85,10 +83,6 @@ final class BestRow implements Accumulator.Combining {
   }
 
   private boolean beats(Column[] later, int laterRow, Column[] earlier, int earlierRow) {
-    if (tie == Tie.FAIL) {
-      throw new QueryException(
-          Code.INVALID_VALUE, "A subquery that is used as a value gave more than one row");
-    }
     return order.compare(later, laterRow, earlier, earlierRow) < (tie == Tie.REPLACE ? 1 : 0);
   }
 
@@ -116,9 +110,26 @@ final class BestRow implements Accumulator.Combining {
   }
 
   @Override
-  public Column result(int from, int to, Arena arena) {
+  public void absorb(Accumulator.Combining other, int from, int[] targets, Arena scratch) {
+    BestRow source = (BestRow) other;
+    int[] rows = source.winnersOf(from, from + targets.length);
+    int[] won = IntStream.range(0, rows.length).filter(i -> rows[i] >= 0).toArray();
+    add(
+        Positions.take(source.store.columns(), rows, rows.length, scratch),
+        new Selection(won, won.length, targets, false),
+        scratch);
+  }
+
+  /** Each group's stored row, or -1. */
+  private int[] winnersOf(int from, int to) {
     int[] rows = Positions.read(winners, from, to);
     Arrays.setAll(rows, i -> rows[i] - 1);
+    return rows;
+  }
+
+  @Override
+  public Column result(int from, int to, Arena arena) {
+    int[] rows = winnersOf(from, to);
     List<Column> held = store.columns();
     if (!wholeRow) {
       return held.getFirst().take(rows, rows.length, arena).withType(type);

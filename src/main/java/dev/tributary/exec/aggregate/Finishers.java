@@ -70,13 +70,16 @@ final class Finishers {
       int first = offsets.getInt(group);
       int size = offsets.getInt(group + 1) - first;
       if (size > 0) {
-        // In floats, 0.07 of 100 rows is a little more than 7.
-        BigDecimal rank =
-            BigDecimal.valueOf(fraction(inputs, first)).multiply(BigDecimal.valueOf(size));
-        rows[group] = first + Math.max(0, rank.setScale(0, RoundingMode.CEILING).intValue() - 1);
+        rows[group] = first + (int) discretePlace(fraction(inputs, first), size);
       }
     }
     return inputs.getFirst().take(rows, groups, arena).withType(type);
+  }
+
+  static long discretePlace(double fraction, long size) {
+    // In floats, 0.07 of 100 rows is a little more than 7.
+    BigDecimal rank = BigDecimal.valueOf(fraction).multiply(BigDecimal.valueOf(size));
+    return Math.max(0, rank.setScale(0, RoundingMode.CEILING).longValue() - 1);
   }
 
   private static double between(double below, double above, double share) {

@@ -3,6 +3,9 @@ package dev.tributary.exec.join;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Scope;
+import dev.tributary.exec.rows.RowStore;
+import dev.tributary.exec.rows.Widths;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +28,7 @@ final class Candidates {
   private int quota;
 
   /** {@code ids} has each left row's bucket, or -1. */
-  Candidates(Buckets buckets, int[] ids, int firstQuota) {
+  Candidates(Buckets buckets, int[] ids, int firstQuota, int atOnce) {
     this.buckets = buckets;
     this.quota = firstQuota;
     this.pending = new int[ids.length];
@@ -40,8 +43,16 @@ final class Candidates {
         pairs += ends[row] - places[row];
       }
     }
-    this.leftRows = new int[(int) Math.min(pairs, Batch.TARGET_ROWS)];
+    this.leftRows = new int[(int) Math.min(pairs, atOnce)];
     this.rightRows = new int[leftRows.length];
+  }
+
+  /** How many pairs of rows of the mean size make one batch. */
+  static int atOnce(Batch left, RowStore right, Scope scope) {
+    long bytes =
+        Widths.bytes(left.columns(), 0, left.rows()) / Math.max(1, left.rows())
+            + Widths.bytes(right.columns(), 0, right.rows()) / Math.max(1, right.rows());
+    return Widths.rowsPerBatch(bytes, 1, scope);
   }
 
   /** Writes the next pairs, leaving out settled left rows, and gives their count; 0 at the end. */

@@ -10,6 +10,7 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Expressions;
 import dev.tributary.exec.rows.Lists;
+import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -49,6 +50,7 @@ final class ExistenceJoin extends JoinStage {
   /** Whether some pair of the left row was true or unknown. */
   private boolean[] possible = {};
 
+  private int pairsAtOnce;
   private boolean leftDone;
 
   ExistenceJoin(Plan.Join plan, Arena state) {
@@ -102,11 +104,12 @@ final class ExistenceJoin extends JoinStage {
   @Override
   void probe(Batch left, Arena scratch) {
     leftDone = false;
+    pairsAtOnce = Candidates.atOnce(left, store, scratch.scope());
     matched = new boolean[left.rows()];
     possible = new boolean[left.rows()];
     int[] ids = keys.find(left, scratch);
     if (hasResidual) {
-      searches.add(new Search(new Candidates(equal, ids, 1), false));
+      searches.add(new Search(new Candidates(equal, ids, 1, pairsAtOnce), false));
     } else {
       for (int row = 0; row < ids.length; row++) {
         matched[row] = ids[row] >= 0;
@@ -123,7 +126,7 @@ final class ExistenceJoin extends JoinStage {
 
   private void searchUnknown(Buckets buckets, int[] ids) {
     if (condition != null) {
-      searches.add(new Search(new Candidates(buckets, ids, 1), true));
+      searches.add(new Search(new Candidates(buckets, ids, 1, pairsAtOnce), true));
       return;
     }
     for (int row = 0; row < ids.length; row++) {
@@ -147,7 +150,7 @@ final class ExistenceJoin extends JoinStage {
       int count = search.pairs().next(search.untilUnknown() ? possible : matched);
       if (count > 0) {
         test(left, search.pairs(), count, scratch);
-        return NOTHING_YET;
+        return Batch.NOT_YET;
       }
     }
     if (leftDone) {
@@ -183,7 +186,11 @@ final class ExistenceJoin extends JoinStage {
     int[] rows = new int[left.rows()];
     int count = JoinedRows.where(matched, kind == Plan.Join.Kind.SEMI, rows);
     return count == 0
-        ? NOTHING_YET
-        : new Batch(JoinedRows.narrow(left, rows, count, scratch), count);
+        ? Batch.NOT_YET
+        : new Batch(
+            count == left.rows()
+                ? left.columns()
+                : Positions.take(left.columns(), rows, count, scratch),
+            count);
   }
 }

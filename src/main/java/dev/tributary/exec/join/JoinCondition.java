@@ -3,6 +3,7 @@ package dev.tributary.exec.join;
 import dev.tributary.algebra.Expr;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,11 @@ record JoinCondition(List<Key> keys, List<Expr> residual) {
       }
     }
     return new JoinCondition(keys, residual);
+  }
+
+  /** The places of the strict keys. */
+  List<Integer> strictKeys() {
+    return IntStream.range(0, keys.size()).filter(i -> keys.get(i).strict()).boxed().toList();
   }
 
   private static @Nullable Key key(Expr conjunct, int leftWidth) {

@@ -3,16 +3,14 @@ package dev.tributary.exec.join;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Stage;
-import java.util.List;
+import dev.tributary.exec.spill.HoldingStage;
 import org.jspecify.annotations.Nullable;
 
-/** A stage whose input is the right side's batches, {@link #END_OF_RIGHT}, and the left side's. */
+/**
+ * A stage whose input is the right side's batches, {@link HoldingStage#END_OF_HELD}, and the left
+ * side's.
+ */
 abstract class JoinStage implements Stage<Batch, Batch> {
-  static final Batch END_OF_RIGHT = new Batch(List.of(), 0);
-
-  /** An output that is dropped. A long search gives it to let cancellation and other queries in. */
-  static final Batch NOTHING_YET = new Batch(List.of(), 0);
-
   /** More pairs of rows than this are too many for an event loop. */
   private static final long LIGHT_PAIRS = 1 << 14;
 
@@ -20,6 +18,7 @@ abstract class JoinStage implements Stage<Batch, Batch> {
   private boolean built;
   private boolean hasRightRows;
   private @Nullable Batch left;
+  private @Nullable JoinedRows due;
 
   /** {@code needsMatch} says that an empty right side gives an empty result. */
   JoinStage(boolean needsMatch) {
@@ -41,6 +40,12 @@ abstract class JoinStage implements Stage<Batch, Batch> {
   /** The most right rows that one left row is compared with. */
   abstract int mostCandidates();
 
+  /** Makes some pairs the next outputs, and gives the first. */
+  final Batch give(JoinedRows pairs, Arena scratch) {
+    due = pairs;
+    return pairs.hasNext() ? pairs.next(scratch) : Batch.NOT_YET;
+  }
+
   /** The next output that belongs to no left batch, if any is due. */
   @Nullable Batch rest(Arena scratch) {
     return null;
@@ -49,7 +54,7 @@ abstract class JoinStage implements Stage<Batch, Batch> {
   @Override
   @SuppressWarnings("ReferenceEquality")
   public final void add(Batch batch, Arena scratch) {
-    if (batch == END_OF_RIGHT) {
+    if (batch == HoldingStage.END_OF_HELD) {
       built = true;
       seal(scratch);
     } else if (built) {
@@ -65,6 +70,9 @@ abstract class JoinStage implements Stage<Batch, Batch> {
 
   @Override
   public final @Nullable Batch next(Arena scratch) {
+    if (due != null && due.hasNext()) {
+      return due.next(scratch);
+    }
     if (left == null) {
       return rest(scratch);
     }

@@ -5,11 +5,27 @@ import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.Positions;
+import dev.tributary.exec.rows.Widths;
+import java.util.Arrays;
 import java.util.List;
 
-/** Puts left and right rows side by side. */
+/** Pairs of a left and a right row, where -1 gives NULLs, put side by side a batch at a time. */
 final class JoinedRows {
-  private JoinedRows() {}
+  private final List<Column> left;
+  private final int[] leftRows;
+  private final List<Column> right;
+  private final int[] rightRows;
+  private final int count;
+  private boolean isWholeLeft;
+  private int sent;
+
+  JoinedRows(List<Column> left, int[] leftRows, List<Column> right, int[] rightRows, int count) {
+    this.left = left;
+    this.leftRows = leftRows;
+    this.right = right;
+    this.rightRows = rightRows;
+    this.count = count;
+  }
 
   /**
    * Joins each left row to at most one right row, and copies no left column if all rows stay.
@@ -17,7 +33,7 @@ final class JoinedRows {
    * @param matches each left row's right row, or -1; it is overwritten
    * @param outer whether left rows without a match stay
    */
-  static Batch oneToOne(Batch left, List<Column> right, int[] matches, boolean outer, Arena arena) {
+  static JoinedRows oneToOne(Batch left, List<Column> right, int[] matches, boolean outer) {
     int[] leftRows = new int[left.rows()];
     int count = 0;
     for (int row = 0; row < leftRows.length; row++) {
@@ -26,7 +42,9 @@ final class JoinedRows {
       matches[count] = match;
       count += outer || match >= 0 ? 1 : 0;
     }
-    return of(narrow(left, leftRows, count, arena), right, matches, count, arena);
+    JoinedRows joined = new JoinedRows(left.columns(), leftRows, right, matches, count);
+    joined.isWholeLeft = count == left.rows();
+    return joined;
   }
 
   /** Writes the rows whose flag is {@code wanted}, and gives their count. */
@@ -39,17 +57,25 @@ final class JoinedRows {
     return count;
   }
 
-  /** The columns of some rows, which are given in order and without repeats. */
-  static List<Column> narrow(Batch batch, int[] rows, int count, Arena arena) {
-    return count == batch.rows()
-        ? batch.columns()
-        : Positions.take(batch.columns(), rows, count, arena);
+  boolean hasNext() {
+    return sent < count;
   }
 
-  /** Adds the right rows at some positions to columns of as many rows. */
-  static Batch of(List<Column> left, List<Column> right, int[] rightRows, int count, Arena arena) {
-    return count == 0
-        ? JoinStage.NOTHING_YET
-        : new Batch(Lists.concat(left, Positions.take(right, rightRows, count, arena)), count);
+  Batch next(Arena arena) {
+    int from = sent;
+    Widths widths = new Widths(count - from).add(right, rightRows, from);
+    if (isWholeLeft && from == 0 && widths.fitting(arena.scope()) == count) {
+      sent = count;
+      return new Batch(Lists.concat(left, take(right, rightRows, from, arena)), count);
+    }
+    sent += Math.min(widths.add(left, leftRows, from).fitting(arena.scope()), Batch.TARGET_ROWS);
+    return new Batch(
+        Lists.concat(take(left, leftRows, from, arena), take(right, rightRows, from, arena)),
+        sent - from);
+  }
+
+  private List<Column> take(List<Column> columns, int[] rows, int from, Arena arena) {
+    int[] some = from == 0 ? rows : Arrays.copyOfRange(rows, from, sent);
+    return Positions.take(columns, some, sent - from, arena);
   }
 }

@@ -95,7 +95,7 @@ final class NearestJoin extends JoinStage {
     for (int row = 0; row < matches.length; row++) {
       matches[row] = matches[row] < 0 ? -1 : nearest(matches[row], sorted, sought, row);
     }
-    return JoinedRows.oneToOne(left, store.columns(), matches, outer, scratch);
+    return give(JoinedRows.oneToOne(left, store.columns(), matches, outer), scratch);
   }
 
   private int nearest(int id, Column sorted, Column sought, int row) {

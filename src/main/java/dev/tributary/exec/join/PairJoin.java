@@ -6,7 +6,6 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
-import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Expressions;
 import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Inner and outer joins. With no keys all right rows share a bucket, which makes a nested loop. */
 final class PairJoin extends JoinStage {
-  private final List<Type> leftTypes;
+  private final RowStore noLeft;
   private final boolean keepsLeft;
   private final boolean keepsRight;
   private final JoinKeys keys;
@@ -35,7 +34,7 @@ final class PairJoin extends JoinStage {
   PairJoin(Plan.Join plan, Arena state) {
     super(plan.kind() == Plan.Join.Kind.INNER || plan.kind() == Plan.Join.Kind.RIGHT);
     JoinCondition condition = JoinCondition.split(plan.condition(), plan.left().width());
-    leftTypes = plan.left().types();
+    noLeft = new RowStore(plan.left().types(), state);
     keepsLeft = plan.kind() == Plan.Join.Kind.LEFT || plan.kind() == Plan.Join.Kind.FULL;
     keepsRight = plan.kind() == Plan.Join.Kind.RIGHT || plan.kind() == Plan.Join.Kind.FULL;
     keys = new JoinKeys(condition.keys(), state);
@@ -70,7 +69,8 @@ final class PairJoin extends JoinStage {
   void probe(Batch left, Arena scratch) {
     leftDone = false;
     if (residual != null || buckets.largest() > 1) {
-      candidates = new Candidates(buckets, keys.find(left, scratch), Batch.TARGET_ROWS);
+      int atOnce = Candidates.atOnce(left, store, scratch.scope());
+      candidates = new Candidates(buckets, keys.find(left, scratch), atOnce, atOnce);
       leftMatched = new boolean[left.rows()];
     }
   }
@@ -85,7 +85,7 @@ final class PairJoin extends JoinStage {
       int[] matches = keys.find(left, scratch);
       buckets.toRows(matches);
       markRight(matches, matches.length);
-      return JoinedRows.oneToOne(left, store.columns(), matches, keepsLeft, scratch);
+      return give(JoinedRows.oneToOne(left, store.columns(), matches, keepsLeft), scratch);
     }
     int count = candidates.next(null);
     if (count > 0) {
@@ -110,8 +110,8 @@ final class PairJoin extends JoinStage {
       leftMatched[pairs.leftRows[i]] = true;
     }
     markRight(pairs.rightRows, count);
-    List<Column> columns = Positions.take(left.columns(), pairs.leftRows, count, scratch);
-    return JoinedRows.of(columns, right, pairs.rightRows, count, scratch);
+    return give(
+        new JoinedRows(left.columns(), pairs.leftRows, right, pairs.rightRows, count), scratch);
   }
 
   private void markRight(int[] rows, int count) {
@@ -125,8 +125,9 @@ final class PairJoin extends JoinStage {
   private Batch unmatchedLeft(Batch left, Arena scratch) {
     int[] rows = new int[left.rows()];
     int count = JoinedRows.where(leftMatched, false, rows);
-    List<Column> columns = JoinedRows.narrow(left, rows, count, scratch);
-    return JoinedRows.of(columns, store.columns(), Positions.none(count), count, scratch);
+    return give(
+        new JoinedRows(left.columns(), rows, store.columns(), Positions.none(count), count),
+        scratch);
   }
 
   @Override
@@ -146,8 +147,8 @@ final class PairJoin extends JoinStage {
       rows[count] = nextRight;
       count += rightMatched.getBit(nextRight) ? 0 : 1;
     }
-    List<Column> noRows = new RowStore(leftTypes, scratch).columns();
-    List<Column> nulls = Positions.take(noRows, Positions.none(count), count, scratch);
-    return JoinedRows.of(nulls, store.columns(), rows, count, scratch);
+    return give(
+        new JoinedRows(noLeft.columns(), Positions.none(count), store.columns(), rows, count),
+        scratch);
   }
 }

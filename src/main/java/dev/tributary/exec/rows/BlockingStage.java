@@ -2,15 +2,14 @@ package dev.tributary.exec.rows;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
-import dev.tributary.batch.Column;
 import dev.tributary.batch.Stage;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A stage that reads all of its input, and then gives its result in batches of bounded size. */
 public abstract class BlockingStage implements Stage<Batch, Batch> {
   private int total;
   private int sent;
+  private int span = Batch.TARGET_ROWS;
 
   /** Reads a batch, which is closed afterwards. */
   protected abstract void consume(Batch batch, Arena scratch);
@@ -18,8 +17,8 @@ public abstract class BlockingStage implements Stage<Batch, Batch> {
   /** Called at the end of the input; gives the number of rows in the result. */
   protected abstract int complete(Arena scratch);
 
-  /** The result's rows from {@code from} up to {@code to}. */
-  protected abstract List<Column> emit(int from, int to, Arena scratch);
+  /** The result's rows from {@code from} on: at least one, and none from {@code to} on. */
+  protected abstract Batch emit(int from, int to, Arena scratch);
 
   @Override
   public final void add(Batch batch, Arena scratch) {
@@ -35,8 +34,13 @@ public abstract class BlockingStage implements Stage<Batch, Batch> {
 
   @Override
   public final @Nullable Batch next(Arena scratch) {
-    int from = sent;
-    sent = Positions.batchEnd(from, total);
-    return from == sent ? null : new Batch(emit(from, sent, scratch), sent - from);
+    if (sent == total) {
+      return null;
+    }
+    Batch batch = emit(sent, sent + Math.min(span, total - sent), scratch);
+    sent += batch.rows();
+    // Where rows are wide, many more than fit would be measured again and again.
+    span = Math.min(2 * batch.rows(), Batch.TARGET_ROWS);
+    return batch;
   }
 }

@@ -53,6 +53,12 @@ public final class Positions {
     return columns.stream().map(column -> column.take(rows, count, arena)).toList();
   }
 
+  /** A batch of as many of the rows at some positions as fit one. */
+  public static Batch takeFitting(List<Column> columns, int[] rows, Arena arena) {
+    int count = new Widths(rows.length).add(columns, rows, 0).fitting(arena.scope());
+    return new Batch(take(columns, rows, count, arena), count);
+  }
+
   /** As {@link Column#take}, for any number of rows. */
   public static Column take(Column column, Buffer positions, int count, Arena arena) {
     ColumnBuilder taken = new ColumnBuilder(column.type(), count, arena);

@@ -18,10 +18,14 @@ public final class RowStore {
   private int rows;
 
   public RowStore(List<Type> types, Arena arena) {
+    this(types, 0, arena);
+  }
+
+  public RowStore(List<Type> types, int expectedRows, Arena arena) {
     this.types = types;
     this.current = arena.child();
     this.spare = arena.child();
-    this.builders = builders(types, 0, current);
+    this.builders = builders(types, expectedRows, current);
   }
 
   public int rows() {
@@ -34,9 +38,13 @@ public final class RowStore {
   }
 
   public void append(List<Column> columns, int count) {
-    grow(count);
+    appendRange(columns, 0, count);
+  }
+
+  public void appendRange(List<Column> columns, int from, int to) {
+    grow(to - from);
     for (int i = 0; i < builders.size(); i++) {
-      builders.get(i).appendRange(columns.get(i), 0, count);
+      builders.get(i).appendRange(columns.get(i), from, to);
     }
   }
 

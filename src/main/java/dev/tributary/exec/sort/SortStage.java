@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Sorts, and gives at most the first {@code limit} rows. It holds a few times that many: once it
  * has enough, the last of them is a threshold, and rows that do not beat it are never copied.
  */
-public final class SortStage extends BlockingStage {
+final class SortStage extends BlockingStage {
   private final List<SortKey> keys;
   private final RowOrder order;
   private final int limit;
@@ -30,7 +30,7 @@ public final class SortStage extends BlockingStage {
 
   private @Nullable Buffer sorted;
 
-  public SortStage(Plan.Sort plan, long limit, Arena state) {
+  SortStage(Plan.Sort plan, long limit, Arena state) {
     this.keys = plan.keys();
     this.order = new RowOrder(plan.types(), keys);
     this.limit = Math.clamp(limit, 1, Integer.MAX_VALUE);
@@ -49,6 +49,15 @@ public final class SortStage extends BlockingStage {
       store.keep(sortStore(scratch), limit);
       hasThreshold = true;
     }
+  }
+
+  /** Adds a part of a batch, to a sort without a limit. */
+  void addRange(Batch batch, int from, int to) {
+    store.appendRange(batch.columns(), from, to);
+  }
+
+  int heldRows() {
+    return store.rows();
   }
 
   private void appendBest(Batch batch, Arena scratch) {
@@ -97,8 +106,8 @@ public final class SortStage extends BlockingStage {
   }
 
   @Override
-  protected List<Column> emit(int from, int to, Arena scratch) {
+  protected Batch emit(int from, int to, Arena scratch) {
     int[] rows = Positions.read(requireNonNull(sorted), from, to);
-    return Positions.take(store.columns(), rows, rows.length, scratch);
+    return Positions.takeFitting(store.columns(), rows, scratch);
   }
 }

@@ -11,6 +11,7 @@ import dev.tributary.batch.Scope;
 import dev.tributary.exec.aggregate.Aggregator;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate over each row's frame. Frames that overlap are built from shared parts by {@link
@@ -27,7 +28,7 @@ final class FrameAggregate {
   private final Frames frames;
 
   FrameAggregate(WindowCall window, SortedRows rows, Frames frames) {
-    this.call = window.ignoreNulls() ? withoutNulls(window.call()) : window.call();
+    this.call = asAggregate(window);
     this.fromPartitionStart = window.start().edge() == WindowCall.Edge.UNBOUNDED;
     this.rows = rows;
     this.frames = frames;
@@ -35,6 +36,10 @@ final class FrameAggregate {
 
   static boolean mayBeQuadratic(AggregateCall call) {
     return call.distinct() || Aggregator.holdsAllRows(call);
+  }
+
+  static AggregateCall asAggregate(WindowCall window) {
+    return window.ignoreNulls() ? withoutNulls(window.call()) : window.call();
   }
 
   private static AggregateCall withoutNulls(AggregateCall call) {
@@ -54,14 +59,19 @@ final class FrameAggregate {
         call.type());
   }
 
-  WindowValues compute(Arena work, Arena arena) {
+  /**
+   * Group 0 of {@code before} has the rows with which every frame starts, and that are not held.
+   */
+  WindowValues compute(@Nullable Aggregator before, Arena work, Arena arena) {
     // A frame that starts with its partition holds the first occurrence of each of its values.
     boolean combines = !Aggregator.holdsAllRows(call) && (!call.distinct() || fromPartitionStart);
-    if (combines && overlap()) {
+    if (before != null || (combines && overlap())) {
       Aggregator aggregator = new Aggregator(call, rows.types(), work);
-      return new WindowValues(
-          new SlidingFrames(aggregator, rows, work.scope()).compute(frames, call.type(), arena),
-          null);
+      SlidingFrames sliding = new SlidingFrames(aggregator, rows, work.scope());
+      if (before != null) {
+        sliding.startWith(before, work);
+      }
+      return new WindowValues(sliding.compute(frames, call.type(), arena), null);
     }
     ColumnBuilder values = new ColumnBuilder(call.type(), 0, arena);
     Buffer index = arena.allocate(rows.count() * 4L);

@@ -6,6 +6,7 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Stage;
+import dev.tributary.exec.rows.Widths;
 import dev.tributary.exec.sort.Partitions;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Sorts each series by time and merges it with the bins. A row outside the bins, or with no time,
  * passes through and is no neighbour to the others.
  */
-public final class GapFillStage implements Stage<Batch, Batch> {
+final class GapFillStage implements Stage<Batch, Batch> {
   private final Plan.GapFill plan;
   private final Bins bins;
   private final Arena state;
@@ -34,17 +35,20 @@ public final class GapFillStage implements Stage<Batch, Batch> {
 
   private int coveredEnd;
 
-  public GapFillStage(Plan.GapFill plan, Arena state) {
-    List<Integer> series =
-        IntStream.range(0, plan.width())
-            .filter(i -> i != plan.time() && plan.fills().get(i) == Plan.GapFill.Fill.KEY)
-            .boxed()
-            .toList();
+  GapFillStage(Plan.GapFill plan, Arena state) {
     this.plan = plan;
     this.bins = Bins.of(plan);
     this.bin = bins.count();
     this.state = state;
-    this.store = new PartitionStore(plan.types(), series, state);
+    this.store = new PartitionStore(plan.types(), series(plan), state);
+  }
+
+  /** The columns that tell series apart. */
+  static List<Integer> series(Plan.GapFill plan) {
+    return IntStream.range(0, plan.width())
+        .filter(i -> i != plan.time() && plan.fills().get(i) == Plan.GapFill.Fill.KEY)
+        .boxed()
+        .toList();
   }
 
   @Override
@@ -72,7 +76,9 @@ public final class GapFillStage implements Stage<Batch, Batch> {
       return null;
     }
     long most = (long) sorted.count() * (bins.count() + 1);
-    Filler.Slots slots = new Filler.Slots((int) Math.min(most, Batch.TARGET_ROWS));
+    long bytes = Widths.bytes(sorted.columns(), 0, sorted.count());
+    int fitting = Widths.rowsPerBatch(bytes, sorted.count(), scratch.scope());
+    Filler.Slots slots = new Filler.Slots((int) Math.min(most, fitting));
     while (!slots.isFull() && hasMore(sorted)) {
       if (place == seriesEnd && bin == bins.count()) {
         startSeries(sorted.partitions(), times);

@@ -22,22 +22,24 @@ final class Ranking {
 
   private Ranking() {}
 
-  static Column rank(AggregateCall call, Partitions partitions, Arena arena) {
+  static Column rank(AggregateCall call, Partitions partitions, Earlier earlier, Arena arena) {
     Rank rank = Rank.valueOf(call.function().toUpperCase(Locale.ROOT));
     Buffer values = arena.allocate(partitions.rows() * 8L);
     for (int start = 0, end; start < partitions.rows(); start = end) {
       end = partitions.partitionEnd(start);
-      double size = end - start;
-      int dense = 0;
+      double size = (double) earlier.partitionSize(end - start);
+      long offset = earlier.rows() - start;
+      long dense = earlier.peerGroups();
       for (int peers = start, peersEnd; peers < end; peers = peersEnd) {
         peersEnd = rank == Rank.ROW_NUMBER ? peers + 1 : partitions.peersEnd(peers);
+        long before = peers == start ? earlier.peersStart() : offset + peers;
         long word =
             switch (rank) {
-              case ROW_NUMBER, RANK -> peers - start + 1;
+              case ROW_NUMBER -> offset + peers + 1;
+              case RANK -> before + 1;
               case DENSE_RANK -> ++dense;
-              case PERCENT_RANK ->
-                  Double.doubleToRawLongBits((peers - start) / Math.max(1, size - 1));
-              case CUME_DIST -> Double.doubleToRawLongBits((peersEnd - start) / size);
+              case PERCENT_RANK -> Double.doubleToRawLongBits(before / Math.max(1, size - 1));
+              case CUME_DIST -> Double.doubleToRawLongBits((offset + peersEnd) / size);
             };
         for (int place = peers; place < peersEnd; place++) {
           values.setLong(place, word);
@@ -48,7 +50,8 @@ final class Ranking {
   }
 
   /** {@code ntile}: tiles of equal size, where the first ones take a row more if they must. */
-  static Column tiles(AggregateCall call, SortedRows rows, Arena work, Arena arena) {
+  static Column tiles(
+      AggregateCall call, SortedRows rows, Earlier earlier, Arena work, Arena arena) {
     Column counts = rows.evaluate(call.arguments(), work);
     ColumnBuilder tiles = new ColumnBuilder(call.type(), rows.count(), arena);
     for (int start = 0, end; start < rows.count(); start = end) {
@@ -57,14 +60,16 @@ final class Ranking {
         if (counts.isNull(place)) {
           tiles.appendNull();
         } else {
-          tiles.appendLong(tile(place - start, end - start, positive(call, counts, place)));
+          long index = earlier.rows() + place - start;
+          tiles.appendLong(
+              tile(index, earlier.partitionSize(end - start), positive(call, counts, place)));
         }
       }
     }
     return tiles.build();
   }
 
-  private static long tile(int index, int size, long count) {
+  private static long tile(long index, long size, long count) {
     long small = size / count;
     long larger = size % count;
     return index < larger * (small + 1) ? index / (small + 1) + 1 : (index - larger) / small + 1;

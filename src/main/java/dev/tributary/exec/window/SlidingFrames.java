@@ -15,13 +15,14 @@ import dev.tributary.exec.rows.Positions;
  * computed when the pivot was set, and the part after it is a prefix that only grows. A frame that
  * starts past the pivot sets a new one at its own end.
  *
- * <p>Every state is a group of one aggregator: an empty one, the prefix, a batch of results, a leaf
- * for each row, and the suffixes by length.
+ * <p>Every state is a group of one aggregator: an empty one, the prefix, the rows before those
+ * held, a batch of results, a leaf for each row, and the suffixes by length.
  */
 final class SlidingFrames {
   private static final int EMPTY = 0;
   private static final int PREFIX = 1;
-  private static final int RESULTS = 2;
+  private static final int BEFORE = 2;
+  private static final int RESULTS = 3;
 
   private final Aggregator aggregator;
   private final SortedRows rows;
@@ -32,6 +33,7 @@ final class SlidingFrames {
   private final int[] targets;
   private final int[] firsts;
   private final int[] seconds;
+  private boolean hasBefore;
   private int steps;
 
   private int earliestStart;
@@ -51,6 +53,12 @@ final class SlidingFrames {
     aggregator.resize(suffixes + batch);
   }
 
+  /** Puts group 0 of another aggregator before every frame. */
+  void startWith(Aggregator before, Arena scratch) {
+    aggregator.absorb(before, 0, new int[] {BEFORE}, scratch);
+    hasBefore = true;
+  }
+
   Column compute(Frames frames, Type type, Arena arena) {
     addLeaves();
     ColumnBuilder values = new ColumnBuilder(type, rows.count(), arena);
@@ -58,6 +66,9 @@ final class SlidingFrames {
       int count = Positions.batchEnd(from, rows.count()) - from;
       for (int i = 0; i < count; i++) {
         frame(RESULTS + i, frames.start(from + i), frames.end(from + i));
+        if (hasBefore) {
+          combine(RESULTS + i, BEFORE, RESULTS + i);
+        }
       }
       flush();
       try (Arena scratch = scope.arena()) {

@@ -1,10 +1,9 @@
 package dev.tributary.exec.window;
 
-import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
-import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.exec.rows.Positions;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +13,8 @@ import org.jspecify.annotations.Nullable;
  *     same
  */
 record WindowValues(Column values, @Nullable Buffer index) {
-  Column slice(int from, int to, Arena arena) {
-    return index == null
-        ? new ColumnBuilder(values.type(), to - from, arena).appendRange(values, from, to).build()
-        : values.take(Positions.read(index, from, to), to - from, arena);
+  /** The rows of {@code values} for the places from {@code from} up to {@code to}. */
+  int[] rows(int from, int to) {
+    return index == null ? IntStream.range(from, to).toArray() : Positions.read(index, from, to);
   }
 }

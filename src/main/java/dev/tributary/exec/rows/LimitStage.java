@@ -1,4 +1,4 @@
-package dev.tributary.exec;
+package dev.tributary.exec.rows;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
@@ -16,7 +16,7 @@ final class LimitStage extends MapStage {
   }
 
   @Override
-  @Nullable Batch map(Batch batch, Arena scratch) {
+  protected @Nullable Batch map(Batch batch, Arena scratch) {
     int from = (int) Math.min(toSkip, batch.rows());
     int count = (int) Math.min(toGive, batch.rows() - from);
     toSkip -= from;

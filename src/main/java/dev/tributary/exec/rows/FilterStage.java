@@ -1,6 +1,6 @@
-package dev.tributary.exec;
+package dev.tributary.exec.rows;
 
-import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.exec.kernel.Evaluator;
@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 final class FilterStage extends MapStage {
   private final Evaluator condition;
 
-  FilterStage(Plan.Filter plan) {
-    condition = new Evaluator(plan.condition());
+  FilterStage(Expr condition) {
+    this.condition = new Evaluator(condition);
   }
 
   @Override
-  @Nullable Batch map(Batch batch, Arena scratch) {
+  protected @Nullable Batch map(Batch batch, Arena scratch) {
     int[] rows = new int[batch.rows()];
     int count = condition.select(batch, scratch, rows);
     if (count == 0) {

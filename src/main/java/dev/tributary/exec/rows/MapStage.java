@@ -1,4 +1,4 @@
-package dev.tributary.exec;
+package dev.tributary.exec.rows;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
@@ -6,11 +6,11 @@ import dev.tributary.batch.Stage;
 import org.jspecify.annotations.Nullable;
 
 /** A stage that turns each batch into at most one other. */
-abstract class MapStage implements Stage<Batch, Batch> {
+public abstract class MapStage implements Stage<Batch, Batch> {
   private @Nullable Batch output;
 
   /** A new batch, or null for no rows. The input is closed afterwards. */
-  abstract @Nullable Batch map(Batch batch, Arena scratch);
+  protected abstract @Nullable Batch map(Batch batch, Arena scratch);
 
   @Override
   public final void add(Batch batch, Arena scratch) {

@@ -1,20 +1,20 @@
-package dev.tributary.exec;
+package dev.tributary.exec.rows;
 
-import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
-import dev.tributary.exec.rows.Expressions;
+import java.util.List;
 
 /** Computes a row of expressions from each row. */
 final class ProjectStage extends MapStage {
   private final Expressions expressions;
 
-  ProjectStage(Plan.Project plan) {
-    expressions = new Expressions(plan.expressions());
+  ProjectStage(List<Expr> expressions) {
+    this.expressions = new Expressions(expressions);
   }
 
   @Override
-  Batch map(Batch batch, Arena scratch) {
+  protected Batch map(Batch batch, Arena scratch) {
     return new Batch(expressions.evaluate(batch, scratch), batch.rows());
   }
 }
