@@ -46,6 +46,9 @@ quarkus:
         enabled: false
       grpc-server:
         enabled: false
+      # Its meters have no help text, which promtool refuses.
+      netty:
+        enabled: false
   otel:
     sdk:
       disabled: true
