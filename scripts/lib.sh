@@ -90,6 +90,19 @@ maven() {
   (cd "$ROOT" && "$mvn" --batch-mode --no-transfer-progress "$@")
 }
 
+has_native_image() { [[ -n ${GRAALVM_HOME:-} && -x $GRAALVM_HOME/bin/native-image ]] || have native-image; }
+
+# The native binary, if it is built and no source has changed since.
+find_binary() {
+  local binary
+  for binary in "$ROOT"/target/*-runner; do
+    [[ -x $binary && -z $(find "$ROOT/pom.xml" "$ROOT/src/main" -newer "$binary" -print -quit) ]] || continue
+    echo "$binary"
+    return
+  done
+  return 1
+}
+
 # The Python that runs both backends. InfluxDB 3.2 is built on DataFusion 44.
 find_backend_python() {
   local prefix

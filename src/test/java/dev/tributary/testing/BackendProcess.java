@@ -20,8 +20,8 @@ final class BackendProcess {
 
   private BackendProcess() {}
 
-  /** Starts a backend and waits until it listens on {@code port}. */
-  static void start(int port, String... arguments) {
+  /** Starts a backend and waits until it listens on {@code port}. Gives a way to stop it early. */
+  static Runnable start(int port, String... arguments) {
     try {
       Path log = Cleanup.temporaryDirectory().resolve("log");
       List<String> command = new ArrayList<>(List.of("scripts/backend"));
@@ -38,6 +38,7 @@ final class BackendProcess {
           throw new IllegalStateException(command + " did not start:\n" + Files.readString(log));
         }
       }
+      return process::destroyForcibly;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {

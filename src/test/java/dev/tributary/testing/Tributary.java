@@ -3,6 +3,7 @@ package dev.tributary.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -28,7 +29,8 @@ import java.util.regex.Pattern;
  * the system property {@code tributary.binary} names. It ends with this JVM at the latest.
  */
 public final class Tributary implements AutoCloseable {
-  private static final Pattern LISTENING = Pattern.compile("Listening on: (https?)://\\S+:(\\d+)");
+  private static final Pattern LISTENING =
+      Pattern.compile("Listening on: (https?)://[^\\s\"]+:(\\d+)");
   private static final Duration LIMIT = Duration.ofMinutes(3);
   private static final String BINARY = System.getProperty("tributary.binary", "");
   private static Tributary examples;
@@ -41,6 +43,8 @@ public final class Tributary implements AutoCloseable {
     private final List<String> arguments = new ArrayList<>();
     private final List<String> runtimeOptions = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
+    private List<String> program = List.of();
+    private File directory;
 
     private Launch() {}
 
@@ -66,6 +70,13 @@ public final class Tributary implements AutoCloseable {
       return this;
     }
 
+    /** Runs an installed copy, in its own working directory, instead of what is in target/. */
+    public Launch installed(List<String> command, Path workingDirectory) {
+      program = command;
+      directory = workingDirectory.toFile();
+      return this;
+    }
+
     /** Starts it, and waits until it listens. */
     public Tributary start() {
       Tributary server = new Tributary(this);
@@ -80,7 +91,9 @@ public final class Tributary implements AutoCloseable {
 
     private List<String> command() {
       List<String> command = new ArrayList<>();
-      if (isNative()) {
+      if (!program.isEmpty()) {
+        command.addAll(program);
+      } else if (isNative()) {
         command.add(BINARY);
         command.addAll(runtimeOptions);
       } else {
@@ -105,6 +118,7 @@ public final class Tributary implements AutoCloseable {
     err = directory.resolve("err");
     ProcessBuilder builder =
         new ProcessBuilder(launch.command())
+            .directory(launch.directory)
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
     builder.environment().keySet().removeIf(name -> name.matches("TRIBUTARY_.*|.*JAVA.*_OPTIONS"));

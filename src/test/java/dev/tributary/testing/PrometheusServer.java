@@ -1,0 +1,57 @@
+package dev.tributary.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A real Prometheus on loopback, which scrapes one Tributary with the labels of a cluster. */
+public final class PrometheusServer implements AutoCloseable {
+  private static final String CONFIG =
+      """
+      scrape_configs:
+        - job_name: tributary
+          scrape_interval: 1s
+          metrics_path: /q/metrics
+          static_configs:
+            - targets: ["127.0.0.1:%d"]
+              labels: {namespace: test}
+      """;
+
+  private final String url;
+  private final Runnable stop;
+
+  public PrometheusServer(Tributary target) throws IOException {
+    Path directory = Cleanup.temporaryDirectory();
+    Path config = Files.writeString(directory.resolve("config"), CONFIG.formatted(target.port()));
+    int port = BackendProcess.freePorts(1)[0];
+    url = "http://127.0.0.1:" + port;
+    stop =
+        BackendProcess.start(
+            port,
+            "prometheus",
+            "--config.file=" + config,
+            "--storage.tsdb.path=" + directory.resolve("data"),
+            "--web.listen-address=127.0.0.1:" + port);
+    Eventually.holds(() -> get("/-/ready").statusCode() == 200);
+  }
+
+  /** The series that an expression gives now. Throws if Prometheus refuses it. */
+  public JsonNode query(String expression) {
+    String body = Http.body(get("/api/v1/query?query=" + URLEncoder.encode(expression, UTF_8)));
+    return Reply.parse(body).at("/data/result");
+  }
+
+  @Override
+  public void close() {
+    stop.run();
+  }
+
+  private HttpResponse<String> get(String path) {
+    return Http.send("GET", url + path, "", "Accept", "*/*");
+  }
+}
