@@ -70,9 +70,20 @@ final class EagerAggregation {
       Plan.Aggregate whole, Plan.Union union, Function<Plan.Aggregate, Plan> place) {
     EagerAggregation split = new EagerAggregation(whole, 0, union.width(), false);
     List<Expr> keys = split.splitAll();
+    if (split.keys.isEmpty() && seesEmptyTotals(whole)) {
+      split.keys.add(Expr.TRUE);
+    }
     return split.possible
         ? split.finish(Plans.mapInputs(union, input -> place.apply(split.partial(input))), keys)
         : null;
+  }
+
+  /** Whether constants would take the one row that a total makes of no rows for a real one. */
+  private static boolean seesEmptyTotals(Plan.Aggregate whole) {
+    return !whole.keys().isEmpty()
+        || whole.calls().stream()
+            .flatMap(call -> call.arguments().stream())
+            .anyMatch(argument -> argument.columns().isEmpty());
   }
 
   /**
