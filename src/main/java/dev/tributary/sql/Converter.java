@@ -28,7 +28,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUtil;
-import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -93,10 +92,8 @@ final class Converter extends SqlToRelConverter {
 
   /** A column of an enclosing query becomes an argument of the subquery. */
   private @Nullable RexNode outerColumn(SqlIdentifier column, Blackboard bb) {
-    SqlValidatorScope.ResolvedImpl found = new SqlValidatorScope.ResolvedImpl();
     var qualified = bb.scope.fullyQualify(column);
-    bb.scope.resolve(qualified.prefix(), catalogReader.nameMatcher(), false, found);
-    if (found.only().scope == bb.scope) {
+    if (!OuterColumns.includes(qualified, bb.scope)) {
       if (grouped.contains(bb)) {
         throw SqlException.at(
             column.getParserPosition(), "Column '" + column + "' is not being grouped");

@@ -7,14 +7,20 @@ import dev.tributary.function.Functions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.util.SqlBasicVisitor.ArgHandler;
+import org.apache.calcite.sql.util.SqlVisitor;
 import org.jspecify.annotations.Nullable;
 
 /** A scalar function of the function table, or a piece of syntax that is spelled out in those. */
 final class ScalarOperator extends Operator {
   static final String GAP_FILL = "date_bin_gapfill";
+
+  /** Hides an enclosing query's column from Calcite, which would ask that it be grouped by. */
+  static final String OUTER_COLUMN = "outer column";
 
   /** The operators that Calcite's rules must recognise to move filters and to simplify joins. */
   static final Map<String, SqlOperator> STANDARD =
@@ -66,12 +72,21 @@ final class ScalarOperator extends Operator {
     return function;
   }
 
+  @Override
+  public <R> void acceptCall(
+      SqlVisitor<R> visitor, SqlCall call, boolean onlyExpressions, ArgHandler<R> handler) {
+    if (!(onlyExpressions && function.equals(OUTER_COLUMN))) {
+      super.acceptCall(visitor, call, onlyExpressions, handler);
+    }
+  }
+
   Expr resolve(List<Expr> arguments) {
     if (target != null) {
       return Functions.cast(arguments.getFirst(), target, function.equals("try_cast"));
     }
     return switch (function) {
       case "condition" -> condition(arguments.getFirst());
+      case OUTER_COLUMN -> arguments.getFirst();
       case "mixed =" -> call("=", arguments.getFirst(), arguments.getLast());
       case "is_true" -> call("coalesce", condition(arguments.getFirst()), Expr.FALSE);
       case "between" -> {

@@ -49,12 +49,20 @@ final class Validator extends SqlValidatorImpl {
   @Override
   protected void validateSelect(SqlSelect select, RelDataType targetRowType) {
     new SelectNames(this, select, slots).resolve();
+    if (select.getGroup() != null || select.getHaving() != null || hasAggregate(select)) {
+      OuterColumns.hide(select, getWhereScope(select));
+    }
     super.validateSelect(select, targetRowType);
     for (SqlNode count : new @Nullable SqlNode[] {select.getOffset(), select.getFetch()}) {
       if (count != null) {
         count.validateExpr(this, getEmptyScope());
       }
     }
+  }
+
+  private static boolean hasAggregate(SqlSelect select) {
+    return select.getSelectList().stream()
+        .anyMatch(item -> Trees.contains(item, Trees::isAggregate));
   }
 
   @Override
