@@ -1,0 +1,179 @@
+package dev.tributary.differential;
+
+import dev.tributary.algebra.Plan;
+import dev.tributary.batch.QueryException;
+import dev.tributary.corpus.Deployment;
+import dev.tributary.corpus.Differences;
+import dev.tributary.corpus.DuckDb;
+import dev.tributary.corpus.Engine;
+import dev.tributary.corpus.Placement;
+import dev.tributary.differential.Queries.Query;
+import dev.tributary.differential.Tally.Outcome;
+import dev.tributary.exec.Observer;
+import dev.tributary.plan.BoundQuery;
+import io.vertx.core.Vertx;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** One set of tables, in DuckDB and in each placement, and the queries that run on it. */
+final class Round implements AutoCloseable {
+  /** Query n runs on the tables of round {@code n / QUERIES}, so its number reproduces it. */
+  static final int QUERIES = 100;
+
+  private static final int SHRINKING_TRIES = 300;
+
+  private static final List<Placement> USERS =
+      List.of(
+          Placement.CLICKHOUSE, Placement.CLICKHOUSE_READONLY, Placement.CLICKHOUSE_COMPATIBILITY);
+  private static final List<Placement> MIXES =
+      List.of(Placement.MIXED_1, Placement.MIXED_2, Placement.MIXED_3);
+
+  private record Target(String placement, Engine engine) {}
+
+  private record Verdict(Outcome outcome, String detail, boolean whole) {}
+
+  private final long number;
+  private final Tables tables;
+  private final DuckDb duckDb;
+  private final List<Target> targets = new ArrayList<>();
+  private Deployment deployment;
+
+  /** Starts with the tables only in memory, where all of a query runs here. */
+  Round(long number) throws SQLException {
+    this.number = number;
+    tables = new Tables(number);
+    duckDb = new DuckDb(tables.data());
+    targets.add(new Target("memory", new Engine(tables.data())));
+  }
+
+  /** The rounds take the ClickHouse users and the mixed placements in turn. */
+  void addSources(Vertx vertx, Path directory) {
+    deployment = new Deployment(tables.data(), directory);
+    int turn = (int) (number % USERS.size());
+    for (Placement placement : List.of(USERS.get(turn), Placement.INFLUXDB, MIXES.get(turn))) {
+      targets.add(new Target(placement.toString(), new Engine(vertx, deployment, placement)));
+    }
+  }
+
+  /** Runs one query everywhere, and stops at the first placement that does not agree. */
+  void run(long seed, Tally tally) {
+    Dice dice = new Dice(seed);
+    Query query;
+    List<List<Object>> expected;
+    try {
+      // Empty answers agree too easily, so most are passed over.
+      do {
+        query = Queries.generate(dice, tables);
+        expected = ask(query);
+      } while (expected.isEmpty() && dice.percent(80));
+    } catch (SQLException e) {
+      tally.add(
+          Outcome.DUCKDB_REFUSED,
+          "query " + seed + ": " + e.getMessage().lines().limit(2).toList());
+      return;
+    }
+    for (Target target : targets) {
+      Verdict verdict = judge(query, expected, target);
+      if (verdict.outcome() != Outcome.AGREED) {
+        tally.add(
+            verdict.outcome(),
+            "query %d on %s: %s"
+                .formatted(seed, target.placement(), shrink(query, target, verdict)));
+        return;
+      }
+      tally.ran(target.placement(), verdict.whole());
+    }
+    tally.agreed(!expected.isEmpty());
+  }
+
+  private List<List<Object>> ask(Query query) throws SQLException {
+    return duckDb.rows(query.tree().sql(Differences::forDuckDb), query.parameters());
+  }
+
+  private Optional<List<List<Object>>> tryAsking(Query query) {
+    try {
+      return Optional.of(ask(query));
+    } catch (SQLException _) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<List<List<Object>>> secondOpinion(Query query) {
+    String sql = query.tree().sql(Differences::forDuckDb);
+    try {
+      return Optional.of(duckDb.secondOpinion(sql, query.parameters()));
+    } catch (SQLException _) {
+      return Optional.empty();
+    }
+  }
+
+  private Verdict judge(Query query, List<List<Object>> expected, Target target) {
+    List<String> sent = new CopyOnWriteArrayList<>();
+    Observer observer =
+        new Observer() {
+          @Override
+          public Step fetching(Plan.Fetch fetch, String source, String text) {
+            sent.add(text);
+            return Step.NONE;
+          }
+        };
+    try {
+      BoundQuery bound = target.engine().plan(query.tree().sql(), query.parameters(), true);
+      List<List<Object>> actual = Answers.of(bound.fields(), target.engine().rows(bound, observer));
+      if (Answers.same(expected, actual, query.ordered())) {
+        return new Verdict(Outcome.AGREED, "", bound.plan() instanceof Plan.Fetch);
+      }
+      boolean vindicated =
+          secondOpinion(query)
+              .filter(rows -> Answers.same(rows, actual, query.ordered()))
+              .isPresent();
+      String detail = Answers.difference(expected, actual, query.ordered()) + "\nsent " + sent;
+      return new Verdict(vindicated ? Outcome.DUCKDB_WRONG : Outcome.DIFFERED, detail, false);
+    } catch (QueryException e) {
+      Outcome outcome =
+          switch (e.code()) {
+            case INVALID_SQL, INVALID_PARAMETER -> Outcome.WE_REFUSED;
+            default -> Differences.mayRaise(e) ? Outcome.OVERFLOWED : Outcome.FAILED;
+          };
+      return new Verdict(outcome, e.getMessage() + "\nsent " + sent, false);
+    } catch (RuntimeException | AssertionError | StackOverflowError e) {
+      return new Verdict(
+          Outcome.FAILED,
+          e + " at " + List.of(e.getStackTrace()).stream().limit(5).toList(),
+          false);
+    }
+  }
+
+  /** Describes the smallest query found that has the same outcome. */
+  private String shrink(Query query, Target target, Verdict verdict) {
+    Query smallest = query;
+    Verdict last = verdict;
+    int tries = verdict.outcome() == Outcome.OVERFLOWED ? 0 : SHRINKING_TRIES;
+    List<Node> candidates = query.tree().simpler().toList();
+    // After a success it carries on from the same place, since the earlier steps have just failed.
+    for (int i = 0; i < candidates.size() && tries-- > 0; i++) {
+      Query candidate = new Query(candidates.get(i), query.parameters());
+      Verdict next = tryAsking(candidate).map(rows -> judge(candidate, rows, target)).orElse(null);
+      if (next != null && next.outcome() == verdict.outcome()) {
+        smallest = candidate;
+        last = next;
+        candidates = candidate.tree().simpler().toList();
+        i--;
+      }
+    }
+    return smallest.tree().sql() + " " + query.parameters() + "\n" + last.detail();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    targets.forEach(target -> target.engine().close());
+    if (deployment != null) {
+      deployment.close();
+    }
+    duckDb.close();
+  }
+}
