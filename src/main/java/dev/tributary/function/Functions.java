@@ -90,6 +90,11 @@ public final class Functions {
     }
   }
 
+  /** The zone that {@code tz} attached to a timestamp in this expression, if any. */
+  public static @Nullable Expr zoneOf(Expr timestamp) {
+    return Zones.of(timestamp);
+  }
+
   /** An explicit cast, if the one type converts to the other. */
   public static Expr cast(Expr value, Type target, boolean nullOnFailure) {
     if (!Coercion.canCast(value.type(), target)) {

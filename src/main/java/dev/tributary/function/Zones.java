@@ -35,7 +35,7 @@ final class Zones {
         scalar(
                 "tz",
                 "timestamp, text? -> timestamptz",
-                "The same instant, which a date function applied in the same expression reads on the zone's clock (UTC).",
+                "The same instant, which date functions read on the zone's clock (UTC).",
                 row -> {
                   zone(row, 1);
                   return row.value(0);

@@ -2,6 +2,7 @@ package dev.tributary.sql;
 
 import dev.tributary.algebra.Plan.GapFill.Fill;
 import dev.tributary.algebra.WindowCall.Edge;
+import dev.tributary.batch.Type;
 import dev.tributary.function.Functions;
 import dev.tributary.function.Functions.Role;
 import java.util.ArrayList;
@@ -48,6 +49,10 @@ final class CallSyntax {
       throw SqlException.at(position, "There is no aggregate function " + name);
     }
     return switch (name) {
+      case "date" ->
+          arguments.size() == 1
+              ? x.cast(position, arguments.getFirst(), Type.DATE, false)
+              : x.call(name, position, arguments);
       case "locf" -> filled(Fill.PREVIOUS);
       case "interpolate" -> filled(Fill.LINEAR);
       default -> x.call(name, position, arguments);

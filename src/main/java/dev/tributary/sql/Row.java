@@ -111,7 +111,7 @@ final class Row {
       if (operator.function().equals(ScalarOperator.GAP_FILL)) {
         throw SqlException.at(SqlParserPos.ZERO, "date_bin_gapfill stands only as a GROUP BY key");
       }
-      return operator.resolve(arguments);
+      return operator.resolve(arguments.stream().map(a -> ColumnZones.attach(a, plan)).toList());
     }
     return call.isA(SqlKind.CAST)
         ? arguments.getFirst()

@@ -67,8 +67,8 @@ class FunctionReferenceTest {
       - Regular expressions have RE2's syntax, without back-references or
         look-around. `\\w`, `\\d`, `\\s` and `\\b` know only ASCII, so write `\\pL` for any letter. A pattern may expand to
         10,000 parts.
-      - No type carries a time zone. The zone of `tz(t, zone)` reaches the date functions around it in the same
-        expression. Once the value is a column of a subquery or a group key, it is read in UTC until `tz` is applied again.
+      - No type carries a time zone. The zone of `tz(t, zone)` reaches the date functions that read the value,
+        also through subqueries and GROUP BY. The value itself is still written in UTC.
       - Formats take `%Y %y %G %m %d %e %j %V %u %w %a %A %b %B %H %I %M %S %p %P %s %f %.f %.3f %3f %z %:z %F %T %R %D %r %c %+`,
         and `%-d` and the like for no padding.
       """;

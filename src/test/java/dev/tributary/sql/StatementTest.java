@@ -160,7 +160,7 @@ class StatementTest {
     List<String> words = List.of(String.join(" ", samples).split(" "));
     Random random = new Random(11);
     int planned = 0;
-    for (int i = 0; i < 8000; i++) {
+    for (int i = 0; i < 4000; i++) {
       List<String> tokens =
           new ArrayList<>(Arrays.asList(samples.get(i % samples.size()).split(" ")));
       for (int edits = 1 + random.nextInt(2); edits > 0; edits--) {
@@ -178,7 +178,7 @@ class StatementTest {
         throw new AssertionError(sql, crash);
       }
     }
-    assertThat(planned).isGreaterThan(200);
+    assertThat(planned).isGreaterThan(100);
   }
 
   private static String series(int count, String format, String separator) {

@@ -1,0 +1,164 @@
+package dev.tributary.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tributary.batch.Memory;
+import dev.tributary.batch.Scope;
+import dev.tributary.source.SourceTable;
+import dev.tributary.testing.ClickHouseServer;
+import dev.tributary.testing.InfluxServer;
+import dev.tributary.testing.Queries;
+import dev.tributary.testing.Rows;
+import dev.tributary.testing.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each rewrite across sources keeps the rows, and moves few. */
+class CrossSourceTest {
+  private static final Pattern FETCHED =
+      Pattern.compile("Fetch from [^:\\[]*(?:facts|points)[^:\\[]*\\[rows=(\\d+)");
+  private static Queries queries;
+
+  /**
+   * 20,000 facts and points over 100 keys. Both sides have NULL keys, and the small one has a key
+   * twice.
+   */
+  @BeforeAll
+  static void load(@TempDir Path directory) throws IOException {
+    ClickHouseServer clickHouse = ClickHouseServer.shared();
+    String database = clickHouse.createDatabase();
+    clickHouse.execute(
+        """
+        CREATE TABLE %s.facts ENGINE = MergeTree ORDER BY id AS
+        SELECT toInt64(number) AS id, if(number %% 100 = 0, NULL, concat('k', toString(number %% 100))) AS k,
+          if(number %% 7 = 0, NULL, toInt64(number %% 13)) AS v, toDateTime64(number, 9, 'UTC') AS time
+        FROM numbers(20000)
+        """
+            .formatted(database));
+    Path keys =
+        Files.writeString(
+            directory.resolve("keys.csv"),
+            """
+            k,team,weight,since,until
+            k1,red,2,1970-01-01T00:01:00,1970-01-01T00:02:00
+            k1,blue,3,1970-01-01T00:03:00,1970-01-01T00:04:00
+            k2,red,,1970-01-01T00:01:00,1970-01-01T00:05:00
+            ,red,5,,
+            absent,green,7,,
+            """);
+    queries =
+        new Queries(
+            List.of(
+                Tables.clickHouse(database, "facts"),
+                measurement("points", 20_000),
+                measurement("other_points", 500),
+                Tables.csv("keys", keys)));
+  }
+
+  /** A measurement in a database of its own. */
+  private static SourceTable measurement(String name, int points) {
+    String database = InfluxServer.shared().createDatabase();
+    InfluxServer.shared()
+        .write(
+            database,
+            IntStream.range(0, points)
+                .mapToObj(
+                    i ->
+                        "%s%s v=%di %d000000000"
+                            .formatted(name, i % 100 == 0 ? "" : ",k=k" + i % 100, i % 13, i))
+                .collect(Collectors.joining("\n")));
+    return Tables.influxDb(database, name);
+  }
+
+  private static String analysed(String sql) {
+    BoundQuery query = queries.bind(sql, true);
+    Explanation explanation = new Explanation(query);
+    try (Scope scope = new Memory(1 << 28, 1 << 28, ForkJoinPool.commonPool()).open("test")) {
+      Rows.collect(query.run(scope, explanation), scope);
+    }
+    return explanation.text();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          SELECT b.v, s.team FROM BIG b JOIN keys s USING (k)                                                  | 400
+          SELECT b.v, s.team FROM keys s LEFT JOIN BIG b USING (k)                                             | 400
+          SELECT b.v FROM BIG b JOIN keys s ON b.k IS NOT DISTINCT FROM s.k                                    | 600
+          SELECT b.v FROM BIG b JOIN keys s USING (k) WHERE team = 'none'                                      | 0
+          SELECT v FROM BIG WHERE k IN (SELECT k FROM keys)                                                    | 400
+          SELECT team FROM keys s WHERE NOT EXISTS (SELECT * FROM BIG b WHERE b.k = s.k AND v > weight)        | 400
+          SELECT team, (SELECT count(*) FROM BIG b WHERE b.k = s.k) FROM keys s                                | 2
+          SELECT b.v, s.team FROM BIG b JOIN keys s ON time >= since AND time < until                          | 241
+          SELECT team, v FROM keys s ASOF JOIN BIG b ON s.k = b.k AND s.since >= b.time                        | 4
+          SELECT count(*) FROM BIG WHERE v > (SELECT max(weight) FROM keys)                                    | 1
+          SELECT team, count(*), count(v), sum(v), avg(v), min(v) FROM BIG JOIN keys USING (k) GROUP BY team   | 2
+          SELECT sum(v * weight), sum(weight), avg(weight), max(weight) FROM BIG JOIN keys USING (k)           | 2
+          SELECT team, count(*), count(v), sum(v), sum(weight) FROM keys LEFT JOIN BIG USING (k) GROUP BY team | 2
+          SELECT team, count(*), count(weight), sum(v) FROM BIG LEFT JOIN keys USING (k) GROUP BY team         | 100
+          SELECT team, count(*), sum(coalesce(v, 1)) FROM BIG FULL JOIN keys USING (k) GROUP BY team           | 20000
+          SELECT team, count(*), sum(v) FROM BIG FULL JOIN keys USING (k) GROUP BY team                        | 100
+          SELECT count(DISTINCT v), count(*) FILTER (WHERE team = 'red') FROM BIG JOIN keys USING (k)          | 28
+          SELECT count(*), sum(v) FROM BIG JOIN keys USING (k) WHERE team = 'green'                            | 1
+          SELECT k, avg(v) FROM (SELECT k, v FROM BIG UNION ALL SELECT k, weight FROM keys) GROUP BY k         | 100
+          SELECT time FROM BIG UNION ALL SELECT since FROM keys ORDER BY 1 DESC NULLS LAST LIMIT 3 OFFSET 2    | 5
+          SELECT time, team FROM BIG LEFT JOIN keys USING (k) ORDER BY time DESC LIMIT 3                       | 3
+          """)
+  void fewRowsTravelAndTheAnswerStays(String pattern, int mostRows) {
+    for (String table : List.of("facts", "points")) {
+      assertMoves(pattern.replace("BIG", table), mostRows);
+    }
+  }
+
+  @Test
+  void bothLargeSidesOfAJoinAreAggregatedAtTheirSources() {
+    assertMoves(
+        "SELECT k, count(*), sum(f.v), max(p.v) FROM other_points f JOIN points p USING (k) GROUP BY k",
+        200);
+  }
+
+  @Test
+  void aPartThatOccursTwiceIsFetchedOnce() {
+    assertMoves(
+        """
+        WITH totals AS (SELECT k, sum(v) AS total FROM facts GROUP BY k)
+        SELECT k, total FROM totals UNION ALL SELECT team, weight FROM keys UNION ALL SELECT k, total FROM totals
+        """,
+        100);
+  }
+
+  @Test
+  void aZoneFollowsItsValueThroughSubqueriesAndGroups() {
+    String zoned = "(SELECT tz(time, 'Asia/Kolkata') AS t FROM facts WHERE id = 0)";
+    assertThat(queries.same("SELECT date_part('hour', t) FROM " + zoned).value().toString())
+        .startsWith("5");
+    assertThat(
+            queries
+                .same("SELECT date_part('hour', max(t)) FROM " + zoned + " GROUP BY t")
+                .value()
+                .toString())
+        .startsWith("5");
+  }
+
+  private static void assertMoves(String sql, int mostRows) {
+    queries.same(sql);
+    String plan = analysed(sql);
+    int moved =
+        FETCHED.matcher(plan).results().mapToInt(match -> Integer.parseInt(match.group(1))).sum();
+    assertThat(moved).as("%s%n%s", sql, plan).isBetween(Math.min(mostRows / 2, 1), mostRows);
+  }
+}
