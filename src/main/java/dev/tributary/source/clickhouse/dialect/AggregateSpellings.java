@@ -53,9 +53,14 @@ final class AggregateSpellings {
   }
 
   private static @Nullable String count(Call call) {
-    if (call.arity() > 1 || (call.distinct() && (call.arity() == 0 || call.type(0).isNested()))) {
-      return null;
-    }
+    boolean nested = call.arity() == 1 && call.type(0).isNested();
+    return call.arity() > 1 || (call.distinct() && (call.arity() == 0 || nested))
+        ? null
+        : valueCount(call);
+  }
+
+  /** How many values take part in an aggregate. */
+  private static String valueCount(Call call) {
     if (call.distinct()) {
       // A profile can make count(DISTINCT x) approximate.
       return "toInt64(ifNull(" + aggregate("uniqExact", call, identity(call.argument(0))) + ", 0))";
@@ -90,7 +95,7 @@ final class AggregateSpellings {
 
   private static @Nullable String avg(Call call) {
     String total = total(call);
-    return total == null ? null : "(toFloat64(" + total + ") / " + count(call) + ")";
+    return total == null ? null : "(toFloat64(" + total + ") / " + valueCount(call) + ")";
   }
 
   /** The sum in a type that it cannot overflow. */
@@ -161,7 +166,7 @@ final class AggregateSpellings {
   private static @Nullable String statistic(String function, Call call) {
     int needed = function.contains("Samp") ? 2 : 1;
     String result = aggregate(function, call, call.text(0));
-    return call.distinct() ? null : "if(" + count(call) + " < " + needed + ", NULL, " + result + ")";
+    return call.distinct() ? null : "if(" + valueCount(call) + " < " + needed + ", NULL, " + result + ")";
   }
 
   private static @Nullable String percentile(Call call, double fraction) {
@@ -177,13 +182,13 @@ final class AggregateSpellings {
     }
     // The quantile functions skip NaN, and make NaN of a finite value next to an infinite one.
     String sorted = "arraySort(" + aggregate("groupArray", call, call.text(0)) + ")";
-    String place = "(" + level + " * (" + count(call) + " - 1))";
+    String place = "(" + level + " * (" + valueCount(call) + " - 1))";
     String below = sorted + "[toInt64(floor(" + place + ")) + 1]";
     String above = sorted + "[toInt64(ceil(" + place + ")) + 1]";
     String share = "(" + place + " - floor(" + place + "))";
     return ("multiIf(%4$s = 0, NULL, %1$s = %2$s, %1$s, isFinite(%2$s - %1$s),"
             + " %1$s + (%2$s - %1$s) * %3$s, %1$s * (1 - %3$s) + %2$s * %3$s)")
-        .formatted(below, above, share, count(call));
+        .formatted(below, above, share, valueCount(call));
   }
 
   private static String orNull(String function, Call call, String argument) {
