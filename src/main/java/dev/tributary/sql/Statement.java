@@ -18,9 +18,6 @@ import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
-import org.apache.calcite.rel.metadata.ProxyingMetadataHandlerProvider;
-import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
@@ -117,8 +114,7 @@ public final class Statement {
   public Plan toPlan(UnaryOperator<RelNode> rules) {
     RelOptCluster cluster =
         RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), new RexBuilder(types));
-    // The default provider compiles Java at run time.
-    cluster.setMetadataQuerySupplier(Metadata::query);
+    cluster.setMetadataQuerySupplier(Metadata::new);
     return refusing(
         () -> {
           Converter converter = new Converter(validator, catalog, cluster, types, slots);
@@ -132,15 +128,6 @@ public final class Statement {
     return expression instanceof RexCall call
         && call.getOperator() instanceof ScalarOperator operator
         && operator.function().equals(ScalarOperator.GAP_FILL);
-  }
-
-  private static final class Metadata {
-    static final ProxyingMetadataHandlerProvider PROVIDER =
-        new ProxyingMetadataHandlerProvider(DefaultRelMetadataProvider.INSTANCE);
-
-    static RelMetadataQuery query() {
-      return new RelMetadataQuery(PROVIDER);
-    }
   }
 
   private static <T> T refusing(Supplier<T> work) {
