@@ -15,6 +15,12 @@
       <output_format_arrow_compression_method>zstd</output_format_arrow_compression_method>
       <readonly>1</readonly>
     </tributary_readonly_zstd>
+    <!-- A server compiles an expression once it has met it three times, and may then answer differently. -->
+    <tributary_compiling>
+      <min_count_to_compile_expression>0</min_count_to_compile_expression>
+      <min_count_to_compile_aggregate_expression>0</min_count_to_compile_aggregate_expression>
+      <min_count_to_compile_sort_description>0</min_count_to_compile_sort_description>
+    </tributary_compiling>
   </profiles>
   <users>
     <tributary_readonly>
@@ -37,5 +43,10 @@
       <profile>tributary_readonly_zstd</profile>
       <networks><ip>::/0</ip></networks>
     </tributary_readonly_zstd>
+    <tributary_compiling>
+      <password>tributary_pass</password>
+      <profile>tributary_compiling</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_compiling>
   </users>
 </clickhouse>

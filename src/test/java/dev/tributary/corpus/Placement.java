@@ -12,6 +12,7 @@ public enum Placement {
   CLICKHOUSE("clickhouse"),
   CLICKHOUSE_READONLY("clickhouse"),
   CLICKHOUSE_COMPATIBILITY("clickhouse"),
+  CLICKHOUSE_COMPILING("clickhouse"),
   INFLUXDB("influxdb"),
   CSV("csv"),
   MIXED_1("clickhouse", "influxdb", "csv"),
@@ -38,6 +39,7 @@ public enum Placement {
     return switch (this) {
       case CLICKHOUSE_READONLY -> server.readOnlyUser();
       case CLICKHOUSE_COMPATIBILITY -> server.compatibilityUser();
+      case CLICKHOUSE_COMPILING -> server.compilingUser();
       default -> server.user();
     };
   }

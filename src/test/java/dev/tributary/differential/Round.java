@@ -28,7 +28,10 @@ final class Round implements AutoCloseable {
 
   private static final List<Placement> USERS =
       List.of(
-          Placement.CLICKHOUSE, Placement.CLICKHOUSE_READONLY, Placement.CLICKHOUSE_COMPATIBILITY);
+          Placement.CLICKHOUSE_COMPILING,
+          Placement.CLICKHOUSE_READONLY,
+          Placement.CLICKHOUSE_COMPATIBILITY,
+          Placement.CLICKHOUSE);
   private static final List<Placement> MIXES =
       List.of(Placement.MIXED_1, Placement.MIXED_2, Placement.MIXED_3);
 
@@ -53,8 +56,9 @@ final class Round implements AutoCloseable {
   /** The rounds take the ClickHouse users and the mixed placements in turn. */
   void addSources(Vertx vertx, Path directory) {
     deployment = new Deployment(tables.data(), directory);
-    int turn = (int) (number % USERS.size());
-    for (Placement placement : List.of(USERS.get(turn), Placement.INFLUXDB, MIXES.get(turn))) {
+    Placement user = USERS.get((int) (number % USERS.size()));
+    Placement mix = MIXES.get((int) (number % MIXES.size()));
+    for (Placement placement : List.of(user, Placement.INFLUXDB, mix)) {
       targets.add(new Target(placement.toString(), new Engine(vertx, deployment, placement)));
     }
   }

@@ -75,6 +75,11 @@ public final class ClickHouseServer {
     return restricted("tributary_readonly");
   }
 
+  /** Compiles expressions at first sight. Skips the calling test if the server lacks this user. */
+  public User compilingUser() {
+    return restricted("tributary_compiling");
+  }
+
   /** Has {@code compatibility=24.8}. Skips the calling test if the server lacks this user. */
   public User compatibilityUser() {
     return restricted("tributary_compat");

@@ -121,6 +121,11 @@ final class AggregateSpellings {
 
   private static String extreme(String function, Call call) {
     String value = call.text(0);
+    if (call.type().isTimestamp() && call.seesAValue()) {
+      // Compiled, as they are from their fourth run, min and max take a time before 1970 for the
+      // latest. The OrNull forms are never compiled.
+      return "assumeNotNull(" + aggregate(function + "OrNull", call, value) + ")";
+    }
     if (!Numbers.mayBeNaN(call.argument(0))) {
       return orNull(function, call, value);
     }
