@@ -24,7 +24,7 @@ public final class Claim implements AutoCloseable {
     // The promise comes first, so that two operators who ask at once see each other.
     promised = Math.max(0, peak - held);
     scope.promise(promised);
-    if (peak <= scope.room(held + promised)) {
+    if (!scope.canSpill() || peak <= scope.room(held + promised)) {
       return true;
     }
     close();

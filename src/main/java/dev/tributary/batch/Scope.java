@@ -160,11 +160,12 @@ public final class Scope implements AutoCloseable {
 
   /** The room of an operator that has been allocated or promised {@code own} bytes. */
   synchronized long room(long own) {
-    if (process.disk().limitBytes() == 0) {
-      return Long.MAX_VALUE;
-    }
     long unclaimed = Math.min(limit - allocated - promised, process.unclaimedBytes());
     return Math.max(unclaimed / 2 + own / 2, Math.min(SMALL_BYTES, budget() / 16));
+  }
+
+  boolean canSpill() {
+    return process.disk().limitBytes() > 0;
   }
 
   private long budget() {

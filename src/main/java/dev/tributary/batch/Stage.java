@@ -20,6 +20,14 @@ public interface Stage<I, O> {
   /** The next output, or null if that needs more input or, after {@link #finish}, at the end. */
   @Nullable O next(Arena scratch);
 
+  /**
+   * No input is waiting. A stage that has put off work in the hope of more says true, and {@link
+   * #next} is called again.
+   */
+  default boolean flush() {
+    return false;
+  }
+
   /** Whether no more input is wanted, in which case the upstream is cancelled. */
   default boolean satisfied() {
     return false;
@@ -35,7 +43,7 @@ public interface Stage<I, O> {
 
   /**
    * Whether the next call is not for an event loop, whatever its input: it may touch a file, say.
-   * Asked before each call, until it is true.
+   * Asked after each call, until it is true. From then on {@link #close} runs on a worker too.
    */
   default boolean needsWorker() {
     return false;

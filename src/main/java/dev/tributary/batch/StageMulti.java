@@ -58,6 +58,7 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
     private long rows;
     private int toRequest = PREFETCH;
     private boolean heavy;
+    private boolean needsWorker;
     private boolean wantsInput;
     private boolean finished;
     private boolean ended;
@@ -115,7 +116,7 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
       long turnEnds = System.nanoTime() + TURN_NANOS;
       int seen = signals.get();
       while (seen != 0) {
-        while (hasWork()) {
+        while (hasWork(onWorker)) {
           if ((heavy && !onWorker) || System.nanoTime() - turnEnds > 0) {
             scope.workers().execute(() -> drain(true));
             return;
@@ -127,7 +128,7 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
     }
 
     /** Delivers what is due, and says whether the stage can be called. */
-    private boolean hasWork() {
+    private boolean hasWork(boolean onWorker) {
       if (ended) {
         inputs.forEach(StageMulti::discard);
         inputs.clear();
@@ -135,6 +136,9 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
       }
       Throwable cause = failure;
       if (cancelled || cause != null) {
+        if (needsWorker && !onWorker) {
+          return true;
+        }
         end(cause);
         return false;
       }
@@ -163,7 +167,10 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
       if (input != null && !heavy) {
         heavy = rows + rowsOf(input) > LIGHT_ROWS || (stage != null && stage.isHeavy(input));
       }
-      return input != null || noMore;
+      if (input == null && !noMore && stage != null && stage.flush()) {
+        wantsInput = false;
+      }
+      return input != null || noMore || !wantsInput;
     }
 
     private void requestOwed() {
@@ -196,7 +203,8 @@ final class StageMulti<I, O> extends AbstractMulti<O> {
         output = next == Batch.NOT_YET ? null : next;
         rows += rowsOf(next);
       }
-      heavy = heavy || rows > LIGHT_ROWS || stage.needsWorker();
+      needsWorker = needsWorker || stage.needsWorker();
+      heavy |= needsWorker || rows > LIGHT_ROWS;
     }
 
     private void give(Stage<I, O> stage) {

@@ -57,7 +57,7 @@ public final class Execution {
       case Plan.Scan _, Plan.Fetch _ ->
           throw new IllegalArgumentException("A Scan runs only at its source, below a Fetch");
       case Plan.Values values ->
-          scope.pipe(Multi.createFrom().<Batch>empty(), _ -> new ValuesStage(values));
+          scope.pipe(Multi.createFrom().<Batch>empty(), _ -> new ValuesStage(values, scope));
       case Plan.Filter filter -> Maps.filter(run(filter.input()), filter.condition(), scope);
       case Plan.Project project ->
           Maps.project(run(project.input(), wanted), project.expressions(), scope);
@@ -70,7 +70,7 @@ public final class Execution {
       case Plan.Union union when unionsInOrder ->
           Sequence.each(union.inputs(), input -> run(input, wanted));
       case Plan.Union union ->
-          Unions.merge(union.inputs().stream().map(input -> run(input, wanted)).toList());
+          new Union(union.inputs().stream().map(input -> run(input, wanted)).toList());
       case Plan.Join join -> Joins.join(join, run(join.left()), run(join.right()), spill);
       case Plan.AsofJoin join -> Joins.asof(join, run(join.left()), run(join.right()), spill);
     };

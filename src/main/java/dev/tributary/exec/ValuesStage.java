@@ -6,6 +6,7 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.ColumnBuilder;
+import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.kernel.Evaluator;
 import dev.tributary.exec.rows.BlockingStage;
@@ -16,7 +17,8 @@ import java.util.List;
 final class ValuesStage extends BlockingStage {
   private final Plan.Values plan;
 
-  ValuesStage(Plan.Values plan) {
+  ValuesStage(Plan.Values plan, Scope scope) {
+    super(scope, true);
     this.plan = plan;
   }
 

@@ -24,10 +24,10 @@ import java.util.stream.Stream;
  * Times the local operators on batches in memory, with pushdown off. Run it from the project's
  * root.
  *
- * <p>The arguments, all optional: the number of rows, a pattern for the workloads' names, and the
- * number of threads. Each line of output has a name, the least milliseconds, the least milliseconds
- * of CPU, and the rows of the result, separated by tabs. bench/operators.py prints the same for
- * DataFusion.
+ * <p>The arguments, all optional: the number of rows, a pattern for the workloads' names, the
+ * number of threads, and a memory budget in MiB. Each line of output has a name, the least
+ * milliseconds, the least milliseconds of CPU, and the rows of the result, separated by tabs.
+ * bench/operators.py prints the same for DataFusion.
  */
 public final class OperatorBench {
   /** The first few warm the compiler up. */
@@ -45,7 +45,7 @@ public final class OperatorBench {
             ? Integer.parseInt(arguments[2])
             : Runtime.getRuntime().availableProcessors();
     Disk disk = new Disk(Path.of(System.getProperty("java.io.tmpdir")), Long.MAX_VALUE);
-    long budget = Long.getLong("budget", Long.MAX_VALUE);
+    long budget = arguments.length > 3 ? Long.parseLong(arguments[3]) << 20 : Long.MAX_VALUE;
     try (ExecutorService workers = Executors.newFixedThreadPool(threads);
         Memory data = new Memory(Long.MAX_VALUE, Long.MAX_VALUE, workers);
         Scope tables = data.open("tables")) {

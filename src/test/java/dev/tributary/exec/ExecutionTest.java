@@ -83,7 +83,7 @@ class ExecutionTest {
     engine
         .start(new Plan.Union(Collections.nCopies(300, silent.fetch())), Observer.NONE, 1)
         .cancel();
-    assertThat(silent.subscriptions).hasValue(Unions.AT_ONCE);
+    assertThat(silent.subscriptions).hasValue(Union.AT_ONCE);
     assertThat(silent.running).hasValue(0);
     assertThat(engine.collect(new Plan.Union(Collections.nCopies(300, Data.numbers(3, 2).fetch()))))
         .hasSize(900);

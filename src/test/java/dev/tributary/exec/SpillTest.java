@@ -84,6 +84,12 @@ class SpillTest {
     all.put("sort", SpillTest::sort);
     all.put("large top-N", in -> Data.limit(sort(in), 0, ROWS / 2));
     all.put("many groups", in -> new Plan.Aggregate(in, List.of(TEXT), List.of(SUM)));
+    AggregateCall last =
+        new AggregateCall(
+            "last_value", List.of(TEXT), false, null, List.of(SortKey.ascending(0)), Type.VARCHAR);
+    all.put(
+        "groups whose value keeps changing",
+        in -> new Plan.Aggregate(in, List.of(KEY), List.of(last)));
     all.put("distinct count", in -> new Plan.Aggregate(in, List.of(), List.of(distinct, SUM)));
     all.put(
         "distinct count by skewed key",

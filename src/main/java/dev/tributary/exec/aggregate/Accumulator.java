@@ -15,6 +15,11 @@ interface Accumulator {
   /** The value of each group from {@code from} up to {@code to}. No rows are added after this. */
   Column result(int from, int to, Arena arena);
 
+  /** How much the state may yet grow without a new group. */
+  default long headroomBytes() {
+    return 0;
+  }
+
   /** An accumulator that can tell the state of two runs of rows from the state of each. */
   interface Combining extends Accumulator {
     /**

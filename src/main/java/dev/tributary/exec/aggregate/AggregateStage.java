@@ -3,73 +3,102 @@ package dev.tributary.exec.aggregate;
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
-import dev.tributary.batch.Column;
-import dev.tributary.batch.ColumnBuilder;
-import dev.tributary.batch.Type;
-import dev.tributary.exec.hash.KeyTable;
-import dev.tributary.exec.rows.BlockingStage;
-import dev.tributary.exec.rows.Expressions;
-import dev.tributary.exec.rows.RowStore;
-import dev.tributary.exec.rows.Widths;
+import dev.tributary.exec.rows.Jobs;
 import dev.tributary.exec.spill.FreezingStage;
-import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
-/** GROUP BY: numbers the keys, and gives each row's number to every call. */
-final class AggregateStage extends BlockingStage implements FreezingStage.Keyed {
-  private final Expressions keys;
-  private final KeyTable table;
-  private final RowStore groupKeys;
-  private final List<Aggregator> calls;
+/**
+ * Aggregates on several workers at once, each into {@link Groups} of its own, which are merged at
+ * the end or when memory is short. From then on, and for calls that cannot merge, there is one.
+ */
+final class AggregateStage implements FreezingStage.Keyed {
+  private final Plan.Aggregate plan;
   private final Arena state;
+  private final Groups merged;
+  private final List<Groups> all = new CopyOnWriteArrayList<>();
+  private final Deque<Groups> idle = new ConcurrentLinkedDeque<>();
+  private final Jobs jobs;
+  private boolean serial;
 
   AggregateStage(Plan.Aggregate plan, Arena state) {
-    List<Type> columns = plan.input().types();
+    this.plan = plan;
     this.state = state;
-    keys = new Expressions(plan.keys());
-    table = new KeyTable(keys.types(), state);
-    groupKeys = new RowStore(keys.types(), state);
-    calls = plan.calls().stream().map(call -> new Aggregator(call, columns, state)).toList();
+    this.jobs = new Jobs(state.scope());
+    this.merged = newGroups();
+    this.serial = !plan.calls().stream().allMatch(Aggregator::takesRowsInAnyOrder);
+    idle.add(merged);
   }
 
-  @Override
-  protected void consume(Batch batch, Arena scratch) {
-    List<Column> values = keys.evaluate(batch, scratch);
-    int known = table.size();
-    int[] groups = table.insert(values, batch.rows(), scratch);
-    groupKeys.append(values, table.firstRows(groups, known), table.size() - known);
-    for (Aggregator call : calls) {
-      call.resize(table.size());
-      call.add(batch::column, batch.rows(), groups, groups, scratch);
-    }
-  }
-
-  @Override
-  public long bytes() {
-    return state.bytes();
-  }
-
-  @Override
-  public int[] find(Batch batch, Arena scratch) {
-    return table.find(keys.evaluate(batch, scratch), batch.rows(), scratch);
-  }
-
-  @Override
-  protected int complete(Arena scratch) {
-    int groups = keys.types().isEmpty() ? 1 : table.size();
-    calls.forEach(call -> call.resize(groups));
+  private synchronized Groups newGroups() {
+    Groups groups = new Groups(plan, state.child());
+    all.add(groups);
     return groups;
   }
 
   @Override
-  protected Batch emit(int from, int most, Arena scratch) {
-    int to = Math.min(most, from + Widths.rowsPerBatch(bytes(), table.size(), scratch.scope()));
-    List<Column> columns = new ArrayList<>();
-    for (Column key : groupKeys.columns()) {
-      ColumnBuilder part = new ColumnBuilder(key.type(), to - from, scratch);
-      columns.add(part.appendRange(key, from, to).build());
+  public void add(Batch batch, Arena scratch) {
+    if (serial) {
+      merged.add(batch, scratch);
+    } else {
+      jobs.add(batch, arena -> consume(batch, arena));
     }
-    calls.forEach(call -> columns.add(call.result(from, to, scratch)));
-    return new Batch(columns, to - from);
+  }
+
+  private @Nullable Batch consume(Batch batch, Arena scratch) {
+    Groups groups = Objects.requireNonNullElseGet(idle.pollFirst(), this::newGroups);
+    groups.consume(batch, scratch);
+    idle.addFirst(groups);
+    return null;
+  }
+
+  @Override
+  public long bytes() {
+    return all.stream().mapToLong(Groups::bytes).sum();
+  }
+
+  @Override
+  public boolean compact(Arena scratch) {
+    serial = true;
+    jobs.finish();
+    jobs.next(scratch);
+    all.stream().skip(1).forEach(merged::absorb);
+    return all.retainAll(List.of(merged));
+  }
+
+  @Override
+  public int[] find(Batch batch, Arena scratch) {
+    return merged.find(batch, scratch);
+  }
+
+  @Override
+  public void finish(Arena scratch) {
+    compact(scratch);
+    merged.finish(scratch);
+  }
+
+  @Override
+  public @Nullable Batch next(Arena scratch) {
+    return serial ? merged.next(scratch) : jobs.next(scratch);
+  }
+
+  @Override
+  public boolean flush() {
+    return jobs.flush();
+  }
+
+  @Override
+  public boolean needsWorker() {
+    return jobs.isParallel() || merged.needsWorker();
+  }
+
+  @Override
+  public void close() {
+    jobs.close();
+    merged.close();
   }
 }

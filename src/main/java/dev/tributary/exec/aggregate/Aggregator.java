@@ -93,6 +93,12 @@ public final class Aggregator {
     };
   }
 
+  /** Whether parts of the input may be aggregated apart, and be absorbed in any order. */
+  static boolean takesRowsInAnyOrder(AggregateCall call) {
+    boolean byArrival = call.function().matches("(first|last)_value") && call.order().isEmpty();
+    return !byArrival && !call.distinct() && !holdsAllRows(call);
+  }
+
   /** Step by step, replaces a target group by the rows of a first group and then of a second. */
   public void combine(int[] targets, int[] firsts, int[] seconds, int steps) {
     ((Accumulator.Combining) accumulator).combine(targets, firsts, seconds, steps);
@@ -102,6 +108,10 @@ public final class Aggregator {
   public void absorb(Aggregator other, int from, int[] targets, Arena scratch) {
     ((Accumulator.Combining) accumulator)
         .absorb((Accumulator.Combining) other.accumulator, from, targets, scratch);
+  }
+
+  long headroomBytes() {
+    return accumulator.headroomBytes();
   }
 
   /** The values of some groups. If it holds all rows, groups are read once and in order. */

@@ -7,6 +7,7 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
+import dev.tributary.exec.rows.Widths;
 import dev.tributary.exec.sort.RowOrder;
 import java.util.Arrays;
 import java.util.List;
@@ -80,6 +81,14 @@ final class BestRow implements Accumulator.Combining {
     if (store.rows() > 2L * groups + SLACK_ROWS) {
       compact(scratch);
     }
+  }
+
+  /** Beaten rows stay in the store for a while, and it grows by doubling. */
+  @Override
+  public long headroomBytes() {
+    return 2L
+        * groups
+        * (Widths.bytes(store.columns(), 0, store.rows()) / Math.max(1, store.rows()));
   }
 
   private boolean beats(Column[] later, int laterRow, Column[] earlier, int earlierRow) {

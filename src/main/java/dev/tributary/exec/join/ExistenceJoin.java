@@ -9,6 +9,7 @@ import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Expressions;
+import dev.tributary.exec.rows.Job;
 import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
@@ -44,17 +45,9 @@ final class ExistenceJoin extends JoinStage {
 
   private final boolean hasResidual;
   private final RowStore store;
-  private final Queue<Search> searches = new ArrayDeque<>();
-  private boolean[] matched = {};
-
-  /** Whether some pair of the left row was true or unknown. */
-  private boolean[] possible = {};
-
-  private int pairsAtOnce;
-  private boolean leftDone;
 
   ExistenceJoin(Plan.Join plan, Arena state) {
-    super(plan.kind() == Plan.Join.Kind.SEMI);
+    super(plan.kind() == Plan.Join.Kind.SEMI, state.scope());
     JoinCondition split = JoinCondition.split(plan.condition(), plan.left().width());
     List<JoinCondition.Key> lenient = split.keys().stream().filter(key -> !key.strict()).toList();
     kind = plan.kind();
@@ -102,36 +95,8 @@ final class ExistenceJoin extends JoinStage {
   }
 
   @Override
-  void probe(Batch left, Arena scratch) {
-    leftDone = false;
-    pairsAtOnce = Candidates.atOnce(left, store, scratch.scope());
-    matched = new boolean[left.rows()];
-    possible = new boolean[left.rows()];
-    int[] ids = keys.find(left, scratch);
-    if (hasResidual) {
-      searches.add(new Search(new Candidates(equal, ids, 1, pairsAtOnce), false));
-    } else {
-      for (int row = 0; row < ids.length; row++) {
-        matched[row] = ids[row] >= 0;
-        possible[row] = matched[row];
-      }
-    }
-    if (looseKeys != null) {
-      int[] looseIds = looseKeys.find(left, scratch);
-      int[] nulls = keys.leftNulls(left, scratch);
-      searchUnknown(loose, only(looseIds, nulls, true));
-      searchUnknown(looseWithNull, only(looseIds, nulls, false));
-    }
-  }
-
-  private void searchUnknown(Buckets buckets, int[] ids) {
-    if (condition != null) {
-      searches.add(new Search(new Candidates(buckets, ids, 1, pairsAtOnce), true));
-      return;
-    }
-    for (int row = 0; row < ids.length; row++) {
-      possible[row] |= ids[row] >= 0 && buckets.start(ids[row]) < buckets.end(ids[row]);
-    }
+  Job probe(Batch left, Arena scratch) {
+    return new Probe(left, scratch);
   }
 
   /** The ids of the rows that have, or have not, a -1 in {@code nulls}; -1 for the others. */
@@ -143,54 +108,98 @@ final class ExistenceJoin extends JoinStage {
     return kept;
   }
 
-  @Override
-  @Nullable Batch output(Batch left, Arena scratch) {
-    for (; !searches.isEmpty(); searches.remove()) {
-      Search search = searches.element();
-      int count = search.pairs().next(search.untilUnknown() ? possible : matched);
-      if (count > 0) {
-        test(left, search.pairs(), count, scratch);
-        return Batch.NOT_YET;
+  private final class Probe implements Job {
+    private final Batch left;
+    private final int pairsAtOnce;
+    private final Queue<Search> searches = new ArrayDeque<>();
+    private final boolean[] matched;
+
+    /** Whether some pair of the left row was true or unknown. */
+    private final boolean[] possible;
+
+    private boolean done;
+
+    Probe(Batch left, Arena scratch) {
+      this.left = left;
+      pairsAtOnce = Candidates.atOnce(left, store, scratch.scope());
+      matched = new boolean[left.rows()];
+      possible = new boolean[left.rows()];
+      int[] ids = keys.find(left, scratch);
+      if (hasResidual) {
+        searches.add(new Search(new Candidates(equal, ids, 1, pairsAtOnce), false));
+      } else {
+        for (int row = 0; row < ids.length; row++) {
+          matched[row] = ids[row] >= 0;
+          possible[row] = matched[row];
+        }
+      }
+      if (looseKeys != null) {
+        int[] looseIds = looseKeys.find(left, scratch);
+        int[] nulls = keys.leftNulls(left, scratch);
+        searchUnknown(loose, only(looseIds, nulls, true));
+        searchUnknown(looseWithNull, only(looseIds, nulls, false));
       }
     }
-    if (leftDone) {
-      return null;
-    }
-    leftDone = true;
-    return kind == Plan.Join.Kind.MARK ? marked(left, scratch) : filtered(left, scratch);
-  }
 
-  private void test(Batch left, Candidates pairs, int count, Arena scratch) {
-    IntFunction<Column> columns = pairs.columns(left, store.columns(), count, scratch);
-    Column truth = requireNonNull(condition).evaluate(columns, count, scratch).getFirst();
-    for (int i = 0; i < count; i++) {
-      boolean unknown = truth.isNull(i);
-      boolean holds = !unknown && truth.values().getBit(i);
-      matched[pairs.leftRows[i]] |= holds;
-      possible[pairs.leftRows[i]] |= holds || unknown;
+    private void searchUnknown(Buckets buckets, int[] ids) {
+      if (condition != null) {
+        searches.add(new Search(new Candidates(buckets, ids, 1, pairsAtOnce), true));
+        return;
+      }
+      for (int row = 0; row < ids.length; row++) {
+        possible[row] |= ids[row] >= 0 && buckets.start(ids[row]) < buckets.end(ids[row]);
+      }
     }
-  }
 
-  private Batch marked(Batch left, Arena scratch) {
-    Buffer values = scratch.allocateBits(left.rows());
-    Buffer validity = scratch.allocateBits(left.rows());
-    for (int row = 0; row < left.rows(); row++) {
-      values.setBit(row, matched[row]);
-      validity.setBit(row, matched[row] == possible[row]);
+    @Override
+    public @Nullable Batch next(Arena scratch) {
+      for (; !searches.isEmpty(); searches.remove()) {
+        Search search = searches.element();
+        int count = search.pairs().next(search.untilUnknown() ? possible : matched);
+        if (count > 0) {
+          test(search.pairs(), count, scratch);
+          return Batch.NOT_YET;
+        }
+      }
+      if (done) {
+        return null;
+      }
+      done = true;
+      return kind == Plan.Join.Kind.MARK ? marked(scratch) : filtered(scratch);
     }
-    Column mark = Column.fixed(Type.BOOLEAN, left.rows(), validity, values);
-    return new Batch(Lists.concat(left.columns(), List.of(mark)), left.rows());
-  }
 
-  private Batch filtered(Batch left, Arena scratch) {
-    int[] rows = new int[left.rows()];
-    int count = JoinedRows.where(matched, kind == Plan.Join.Kind.SEMI, rows);
-    return count == 0
-        ? Batch.NOT_YET
-        : new Batch(
-            count == left.rows()
-                ? left.columns()
-                : Positions.take(left.columns(), rows, count, scratch),
-            count);
+    private void test(Candidates pairs, int count, Arena scratch) {
+      IntFunction<Column> columns = pairs.columns(left, store.columns(), count, scratch);
+      Column truth = requireNonNull(condition).evaluate(columns, count, scratch).getFirst();
+      for (int i = 0; i < count; i++) {
+        boolean unknown = truth.isNull(i);
+        boolean holds = !unknown && truth.values().getBit(i);
+        matched[pairs.leftRows[i]] |= holds;
+        possible[pairs.leftRows[i]] |= holds || unknown;
+      }
+    }
+
+    private Batch marked(Arena scratch) {
+      Buffer values = scratch.allocateBits(left.rows());
+      Buffer validity = scratch.allocateBits(left.rows());
+      for (int row = 0; row < left.rows(); row++) {
+        values.setBit(row, matched[row]);
+        validity.setBit(row, matched[row] == possible[row]);
+      }
+      Column mark = Column.fixed(Type.BOOLEAN, left.rows(), validity, values);
+      return new Batch(Lists.concat(left.columns(), List.of(mark)), left.rows());
+    }
+
+    private Batch filtered(Arena scratch) {
+      int[] rows = new int[left.rows()];
+      int count = JoinedRows.where(matched, kind == Plan.Join.Kind.SEMI, rows);
+      return count == 0
+          ? Batch.NOT_YET
+          : new Batch(
+              count == left.rows()
+                  ? left.columns()
+                  : Positions.take(left.columns(), rows, count, scratch),
+              count);
+    }
   }
 }

@@ -2,26 +2,28 @@ package dev.tributary.exec.join;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
-import dev.tributary.batch.Stage;
+import dev.tributary.batch.Scope;
+import dev.tributary.exec.rows.Job;
+import dev.tributary.exec.rows.JobStage;
 import dev.tributary.exec.spill.HoldingStage;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A stage whose input is the right side's batches, {@link HoldingStage#END_OF_HELD}, and the left
- * side's.
+ * side's. Several left batches may be probed at once, so a probe keeps its state to itself.
  */
-abstract class JoinStage implements Stage<Batch, Batch> {
+abstract class JoinStage extends JobStage {
   /** More pairs of rows than this are too many for an event loop. */
   private static final long LIGHT_PAIRS = 1 << 14;
 
   private final boolean needsMatch;
   private boolean built;
   private boolean hasRightRows;
-  private @Nullable Batch left;
-  private @Nullable JoinedRows due;
+  private @Nullable Job rest;
 
   /** {@code needsMatch} says that an empty right side gives an empty result. */
-  JoinStage(boolean needsMatch) {
+  JoinStage(boolean needsMatch, Scope scope) {
+    super(scope);
     this.needsMatch = needsMatch;
   }
 
@@ -31,24 +33,15 @@ abstract class JoinStage implements Stage<Batch, Batch> {
   /** The right side has ended. */
   abstract void seal(Arena scratch);
 
-  /** Starts on a left batch. */
-  abstract void probe(Batch left, Arena scratch);
-
-  /** The next output for the left batch, or null when there is no more. */
-  abstract @Nullable Batch output(Batch left, Arena scratch);
+  /** Starts on a left batch, and gives the job of its outputs. */
+  abstract Job probe(Batch left, Arena scratch);
 
   /** The most right rows that one left row is compared with. */
   abstract int mostCandidates();
 
-  /** Makes some pairs the next outputs, and gives the first. */
-  final Batch give(JoinedRows pairs, Arena scratch) {
-    due = pairs;
-    return pairs.hasNext() ? pairs.next(scratch) : Batch.NOT_YET;
-  }
-
-  /** The next output that belongs to no left batch, if any is due. */
-  @Nullable Batch rest(Arena scratch) {
-    return null;
+  /** The outputs that belong to no left batch. They are read after all others. */
+  Job rest() {
+    return _ -> null;
   }
 
   @Override
@@ -58,8 +51,7 @@ abstract class JoinStage implements Stage<Batch, Batch> {
       built = true;
       seal(scratch);
     } else if (built) {
-      left = batch;
-      probe(batch, scratch);
+      jobs.add(batch, Job.chain((i, arena) -> i == 0 ? probe(batch, arena) : null));
     } else {
       try (batch) {
         hasRightRows |= batch.rows() > 0;
@@ -69,18 +61,15 @@ abstract class JoinStage implements Stage<Batch, Batch> {
   }
 
   @Override
+  public final void finish(Arena scratch) {
+    super.finish(scratch);
+    rest = rest();
+  }
+
+  @Override
   public final @Nullable Batch next(Arena scratch) {
-    if (due != null && due.hasNext()) {
-      return due.next(scratch);
-    }
-    if (left == null) {
-      return rest(scratch);
-    }
-    Batch output = output(left, scratch);
-    if (output == null) {
-      close();
-    }
-    return output;
+    Batch output = super.next(scratch);
+    return output == null && rest != null ? rest.next(scratch) : output;
   }
 
   @Override
@@ -91,13 +80,5 @@ abstract class JoinStage implements Stage<Batch, Batch> {
   @Override
   public final boolean isHeavy(Batch batch) {
     return built && (long) batch.rows() * mostCandidates() > LIGHT_PAIRS;
-  }
-
-  @Override
-  public final void close() {
-    if (left != null) {
-      left.close();
-      left = null;
-    }
   }
 }

@@ -3,14 +3,16 @@ package dev.tributary.exec.join;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
+import dev.tributary.exec.rows.Job;
 import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.Widths;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Pairs of a left and a right row, where -1 gives NULLs, put side by side a batch at a time. */
-final class JoinedRows {
+final class JoinedRows implements Job {
   private final List<Column> left;
   private final int[] leftRows;
   private final List<Column> right;
@@ -57,11 +59,11 @@ final class JoinedRows {
     return count;
   }
 
-  boolean hasNext() {
-    return sent < count;
-  }
-
-  Batch next(Arena arena) {
+  @Override
+  public @Nullable Batch next(Arena arena) {
+    if (sent == count) {
+      return null;
+    }
     int from = sent;
     Widths widths = new Widths(count - from).add(right, rightRows, from);
     if (isWholeLeft && from == 0 && widths.fitting(arena.scope()) == count) {

@@ -9,12 +9,12 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.exec.rows.Expressions;
+import dev.tributary.exec.rows.Job;
 import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
 import dev.tributary.exec.sort.RowOrder;
 import dev.tributary.exec.sort.Sorter;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** ASOF joins: each bucket is sorted by the right side's value, and searched by halves. */
 final class NearestJoin extends JoinStage {
@@ -32,10 +32,9 @@ final class NearestJoin extends JoinStage {
   private final RowStore store;
   private final RowStore values;
   private final Buckets buckets;
-  private boolean leftDone;
 
   NearestJoin(Plan.AsofJoin plan, Arena state) {
-    super(!plan.outer());
+    super(!plan.outer(), state.scope());
     int width = plan.left().width();
     JoinCondition condition = JoinCondition.split(plan.condition(), width);
     if (!condition.residual().isEmpty()) {
@@ -78,16 +77,7 @@ final class NearestJoin extends JoinStage {
   }
 
   @Override
-  void probe(Batch left, Arena scratch) {
-    leftDone = false;
-  }
-
-  @Override
-  @Nullable Batch output(Batch left, Arena scratch) {
-    if (leftDone) {
-      return null;
-    }
-    leftDone = true;
+  Job probe(Batch left, Arena scratch) {
     Column sought = leftValue.evaluate(left, scratch).getFirst();
     Column sorted = values.columns().getFirst();
     int[] matches = keys.find(left, scratch);
@@ -95,7 +85,7 @@ final class NearestJoin extends JoinStage {
     for (int row = 0; row < matches.length; row++) {
       matches[row] = matches[row] < 0 ? -1 : nearest(matches[row], sorted, sought, row);
     }
-    return give(JoinedRows.oneToOne(left, store.columns(), matches, outer), scratch);
+    return JoinedRows.oneToOne(left, store.columns(), matches, outer);
   }
 
   private int nearest(int id, Column sorted, Column sought, int row) {

@@ -7,9 +7,11 @@ import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.exec.rows.Expressions;
+import dev.tributary.exec.rows.Job;
 import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Inner and outer joins. With no keys all right rows share a bucket, which makes a nested loop. */
@@ -22,17 +24,12 @@ final class PairJoin extends JoinStage {
   private final RowStore store;
   private final Buckets buckets;
 
-  /** A bit for each right row that had a match, if those without one are kept. */
+  /** A byte for each right row that had a match, if those without one are kept. */
   private final Buffer rightMatched;
 
-  private boolean[] leftMatched = {};
-  private @Nullable Candidates candidates;
-  private boolean leftDone;
-  private boolean finished;
-  private int nextRight;
-
   PairJoin(Plan.Join plan, Arena state) {
-    super(plan.kind() == Plan.Join.Kind.INNER || plan.kind() == Plan.Join.Kind.RIGHT);
+    super(
+        plan.kind() == Plan.Join.Kind.INNER || plan.kind() == Plan.Join.Kind.RIGHT, state.scope());
     JoinCondition condition = JoinCondition.split(plan.condition(), plan.left().width());
     noLeft = new RowStore(plan.left().types(), state);
     keepsLeft = plan.kind() == Plan.Join.Kind.LEFT || plan.kind() == Plan.Join.Kind.FULL;
@@ -57,7 +54,7 @@ final class PairJoin extends JoinStage {
   @Override
   void seal(Arena scratch) {
     buckets.seal(keys.size(), null);
-    rightMatched.ensureZeroed(keepsRight ? Buffer.words(store.rows()) * 8L : 0);
+    rightMatched.ensureZeroed(keepsRight ? store.rows() : 0);
   }
 
   @Override
@@ -66,41 +63,33 @@ final class PairJoin extends JoinStage {
   }
 
   @Override
-  void probe(Batch left, Arena scratch) {
-    leftDone = false;
-    if (residual != null || buckets.largest() > 1) {
-      int atOnce = Candidates.atOnce(left, store, scratch.scope());
-      candidates = new Candidates(buckets, keys.find(left, scratch), atOnce, atOnce);
-      leftMatched = new boolean[left.rows()];
+  Job probe(Batch left, Arena scratch) {
+    int[] ids = keys.find(left, scratch);
+    if (residual == null && buckets.largest() <= 1) {
+      buckets.toRows(ids);
+      markRight(ids, ids.length);
+      return JoinedRows.oneToOne(left, store.columns(), ids, keepsLeft);
     }
+    int atOnce = Candidates.atOnce(left, store, scratch.scope());
+    Candidates pairs = new Candidates(buckets, ids, atOnce, atOnce);
+    boolean[] leftMatched = new boolean[left.rows()];
+    Job matches = Job.chain((_, arena) -> matches(left, pairs, leftMatched, arena));
+    return Job.chain(
+        (part, _) ->
+            part == 0 ? matches : part == 1 && keepsLeft ? unmatchedLeft(left, leftMatched) : null);
   }
 
-  @Override
-  @Nullable Batch output(Batch left, Arena scratch) {
-    if (leftDone) {
+  /** The matches among the next candidates, or null when there are no more. */
+  private @Nullable Job matches(
+      Batch left, Candidates pairs, boolean[] leftMatched, Arena scratch) {
+    List<Column> right = store.columns();
+    int count = pairs.next(null);
+    if (count == 0) {
       return null;
     }
-    if (candidates == null) {
-      leftDone = true;
-      int[] matches = keys.find(left, scratch);
-      buckets.toRows(matches);
-      markRight(matches, matches.length);
-      return give(JoinedRows.oneToOne(left, store.columns(), matches, keepsLeft), scratch);
-    }
-    int count = candidates.next(null);
-    if (count > 0) {
-      return matches(left, candidates, count, scratch);
-    }
-    leftDone = true;
-    return keepsLeft ? unmatchedLeft(left, scratch) : null;
-  }
-
-  private Batch matches(Batch left, Candidates pairs, int listed, Arena scratch) {
-    List<Column> right = store.columns();
-    int count = listed;
     if (residual != null) {
-      int[] kept = new int[listed];
-      count = residual.select(pairs.columns(left, right, listed, scratch), listed, scratch, kept);
+      int[] kept = new int[count];
+      count = residual.select(pairs.columns(left, right, count, scratch), count, scratch, kept);
       for (int i = 0; i < count; i++) {
         pairs.leftRows[i] = pairs.leftRows[kept[i]];
         pairs.rightRows[i] = pairs.rightRows[kept[i]];
@@ -110,45 +99,39 @@ final class PairJoin extends JoinStage {
       leftMatched[pairs.leftRows[i]] = true;
     }
     markRight(pairs.rightRows, count);
-    return give(
-        new JoinedRows(left.columns(), pairs.leftRows, right, pairs.rightRows, count), scratch);
+    return new JoinedRows(left.columns(), pairs.leftRows, right, pairs.rightRows, count);
   }
 
   private void markRight(int[] rows, int count) {
     for (int i = 0; keepsRight && i < count; i++) {
-      if (rows[i] >= 0) {
-        rightMatched.setBit(rows[i], true);
+      // Reading first keeps workers from taking a line of the cache from each other again and
+      // again.
+      if (rows[i] >= 0 && rightMatched.getByte(rows[i]) == 0) {
+        rightMatched.setByte(rows[i], 1);
       }
     }
   }
 
-  private Batch unmatchedLeft(Batch left, Arena scratch) {
+  private Job unmatchedLeft(Batch left, boolean[] matched) {
     int[] rows = new int[left.rows()];
-    int count = JoinedRows.where(leftMatched, false, rows);
-    return give(
-        new JoinedRows(left.columns(), rows, store.columns(), Positions.none(count), count),
-        scratch);
+    int count = JoinedRows.where(matched, false, rows);
+    return new JoinedRows(left.columns(), rows, store.columns(), Positions.none(count), count);
   }
 
   @Override
-  public void finish(Arena scratch) {
-    finished = true;
+  Job rest() {
+    return Job.chain((part, _) -> keepsRight ? unmatchedRight(part * Batch.TARGET_ROWS) : null);
   }
 
-  @Override
-  @Nullable Batch rest(Arena scratch) {
-    if (!finished || !keepsRight || nextRight == store.rows()) {
+  private @Nullable Job unmatchedRight(int from) {
+    if (from >= store.rows()) {
       return null;
     }
-    int end = Positions.batchEnd(nextRight, store.rows());
-    int[] rows = new int[end - nextRight];
-    int count = 0;
-    for (; nextRight < end; nextRight++) {
-      rows[count] = nextRight;
-      count += rightMatched.getBit(nextRight) ? 0 : 1;
-    }
-    return give(
-        new JoinedRows(noLeft.columns(), Positions.none(count), store.columns(), rows, count),
-        scratch);
+    int[] rows =
+        IntStream.range(from, Positions.batchEnd(from, store.rows()))
+            .filter(row -> rightMatched.getByte(row) == 0)
+            .toArray();
+    int count = rows.length;
+    return new JoinedRows(noLeft.columns(), Positions.none(count), store.columns(), rows, count);
   }
 }

@@ -2,14 +2,21 @@ package dev.tributary.exec.rows;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
-import dev.tributary.batch.Stage;
+import dev.tributary.batch.Scope;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A stage that reads all of its input, and then gives its result in batches of bounded size. */
-public abstract class BlockingStage implements Stage<Batch, Batch> {
+public abstract class BlockingStage extends JobStage {
+  private final boolean emitsInOrder;
   private int total;
-  private int sent;
-  private int span = Batch.TARGET_ROWS;
+  private int queued;
+
+  /** Unless {@code emitsInOrder}, several threads may {@link #emit} at once. */
+  protected BlockingStage(Scope scope, boolean emitsInOrder) {
+    super(scope);
+    this.emitsInOrder = emitsInOrder;
+  }
 
   /** Reads a batch, which is closed afterwards. */
   protected abstract void consume(Batch batch, Arena scratch);
@@ -34,13 +41,39 @@ public abstract class BlockingStage implements Stage<Batch, Batch> {
 
   @Override
   public final @Nullable Batch next(Arena scratch) {
-    if (sent == total) {
-      return null;
+    Batch output = jobs.next(scratch);
+    if (output != null || queued == total) {
+      return output;
     }
-    Batch batch = emit(sent, sent + Math.min(span, total - sent), scratch);
-    sent += batch.rows();
-    // Where rows are wide, many more than fit would be measured again and again.
-    span = Math.min(2 * batch.rows(), Batch.TARGET_ROWS);
-    return batch;
+    int from = queued;
+    queued = emitsInOrder ? total : Positions.batchEnd(from, total);
+    jobs.add(new Batch(List.of(), queued - from), new Range(from, queued));
+    if (queued == total) {
+      jobs.finish();
+    }
+    return Batch.NOT_YET;
+  }
+
+  private final class Range implements Job {
+    private final int end;
+    private int sent;
+    private int span = Batch.TARGET_ROWS;
+
+    Range(int start, int end) {
+      this.sent = start;
+      this.end = end;
+    }
+
+    @Override
+    public @Nullable Batch next(Arena scratch) {
+      if (sent == end) {
+        return null;
+      }
+      Batch batch = emit(sent, sent + Math.min(span, end - sent), scratch);
+      sent += batch.rows();
+      // Where rows are wide, many more than fit would be measured again and again.
+      span = Math.min(2 * batch.rows(), Batch.TARGET_ROWS);
+      return batch;
+    }
   }
 }

@@ -9,16 +9,21 @@ import dev.tributary.exec.kernel.Evaluator;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntFunction;
 
 /**
  * Expressions that ask only for the columns they read, so that a caller who gathers its input
- * gathers no more than that.
+ * gathers no more than that. Several threads may use them at once.
  */
 public final class Expressions {
   private final int[] read;
   private final List<Type> types;
-  private final List<Evaluator> evaluators;
+  private final List<Expr> renumbered;
+
+  /** An evaluator serves one thread at a time, so there are as many sets as were used at once. */
+  private final Queue<List<Evaluator>> idle = new ConcurrentLinkedQueue<>();
 
   public Expressions(List<Expr> expressions) {
     BitSet used = new BitSet();
@@ -26,9 +31,9 @@ public final class Expressions {
     int[] columns = used.stream().toArray();
     this.read = columns;
     this.types = expressions.stream().map(Expr::type).toList();
-    this.evaluators =
+    this.renumbered =
         expressions.stream()
-            .map(e -> new Evaluator(e.renumber(column -> Arrays.binarySearch(columns, column))))
+            .map(e -> e.renumber(column -> Arrays.binarySearch(columns, column)))
             .toList();
   }
 
@@ -38,8 +43,11 @@ public final class Expressions {
 
   /** One column per expression, valid while both the input and the arena are. */
   public List<Column> evaluate(IntFunction<Column> input, int rows, Arena arena) {
+    List<Evaluator> evaluators = borrow();
     try (Batch batch = gather(input, rows)) {
       return evaluators.stream().map(evaluator -> evaluator.evaluate(batch, arena)).toList();
+    } finally {
+      idle.add(evaluators);
     }
   }
 
@@ -49,9 +57,17 @@ public final class Expressions {
 
   /** Writes the rows for which the only expression is true, and gives their count. */
   public int select(IntFunction<Column> input, int rows, Arena arena, int[] selected) {
+    List<Evaluator> evaluators = borrow();
     try (Batch batch = gather(input, rows)) {
       return evaluators.getFirst().select(batch, arena, selected);
+    } finally {
+      idle.add(evaluators);
     }
+  }
+
+  private List<Evaluator> borrow() {
+    List<Evaluator> evaluators = idle.poll();
+    return evaluators == null ? renumbered.stream().map(Evaluator::new).toList() : evaluators;
   }
 
   private Batch gather(IntFunction<Column> input, int rows) {

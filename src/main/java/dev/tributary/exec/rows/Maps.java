@@ -2,27 +2,57 @@ package dev.tributary.exec.rows;
 
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** The operators that look at one row at a time. */
 public final class Maps {
   private Maps() {}
 
   public static Multi<Batch> filter(Multi<Batch> input, Expr condition, Scope scope) {
-    return scope.pipe(input, _ -> new FilterStage(condition));
+    Expressions test = new Expressions(List.of(condition));
+    return map(
+        input,
+        scope,
+        (batch, scratch) -> {
+          int[] rows = new int[batch.rows()];
+          int count = test.select(batch::column, batch.rows(), scratch, rows);
+          if (count == 0) {
+            return Batch.NOT_YET;
+          }
+          return count == batch.rows()
+              ? new Batch(batch.columns(), count)
+              : batch.take(rows, count, scratch);
+        });
   }
 
   public static Multi<Batch> project(Multi<Batch> input, List<Expr> expressions, Scope scope) {
-    return scope.pipe(input, _ -> new ProjectStage(expressions));
+    Expressions values = new Expressions(expressions);
+    return map(
+        input, scope, (batch, scratch) -> new Batch(values.evaluate(batch, scratch), batch.rows()));
   }
 
   /** Skips {@code offset} rows, and gives at most {@code fetch}. */
   public static Multi<Batch> limit(Multi<Batch> input, long offset, long fetch, Scope scope) {
     return scope.pipe(input, _ -> new LimitStage(offset, fetch));
+  }
+
+  private static Multi<Batch> map(
+      Multi<Batch> input, Scope scope, BiFunction<Batch, Arena, Batch> function) {
+    return scope.pipe(
+        input,
+        _ ->
+            new JobStage(scope) {
+              @Override
+              public void add(Batch batch, Arena unused) {
+                jobs.add(batch, Job.once(scratch -> function.apply(batch, scratch)));
+              }
+            });
   }
 
   /** Stands for a stream's columns, where an operator is described by a plan. */

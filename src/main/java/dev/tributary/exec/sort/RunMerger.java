@@ -89,6 +89,13 @@ final class RunMerger extends DiskSource {
     return Batch.NOT_YET;
   }
 
+  @Override
+  public void close() {
+    if (sorted != null) {
+      sorted.close();
+    }
+  }
+
   /** The first row of a head that comes after the last row of the bound. */
   private int end(Head head, Head bound, boolean takesTies) {
     int low = head.taken;

@@ -95,11 +95,12 @@ final class RunWriter implements Stage<Batch, Batch> {
 
   @Override
   public boolean needsWorker() {
-    return full;
+    return full || sort.needsWorker();
   }
 
   @Override
   public void close() {
+    sort.close();
     claim.close();
     if (waiting != null) {
       waiting.close();

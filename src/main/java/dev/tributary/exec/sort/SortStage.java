@@ -31,6 +31,7 @@ final class SortStage extends BlockingStage {
   private @Nullable Buffer sorted;
 
   SortStage(Plan.Sort plan, long limit, Arena state) {
+    super(state.scope(), false);
     this.keys = plan.keys();
     this.order = new RowOrder(plan.types(), keys);
     this.limit = Math.clamp(limit, 1, Integer.MAX_VALUE);

@@ -23,13 +23,17 @@ public final class FreezingStage implements Stage<Batch, Batch> {
     /** The size of its state. */
     long bytes();
 
+    /** Makes its state smaller if it can, and says whether it did. */
+    default boolean compact(Arena scratch) {
+      return false;
+    }
+
     /** For each row, a number below 0 if its key is new. */
     int[] find(Batch batch, Arena scratch);
   }
 
   private final Keyed inner;
-  private final Partitioner later;
-  private final Arena state;
+  private final Partitioner.Writer later;
   private final Claim claim;
   private @Nullable Batch waiting;
   private boolean started;
@@ -37,8 +41,7 @@ public final class FreezingStage implements Stage<Batch, Batch> {
 
   private FreezingStage(Keyed inner, Partitioner later, Arena state) {
     this.inner = inner;
-    this.later = later;
-    this.state = state;
+    this.later = later.writer(state);
     this.claim = state.scope().claim();
   }
 
@@ -62,10 +65,8 @@ public final class FreezingStage implements Stage<Batch, Batch> {
 
   @Override
   public void add(Batch batch, Arena scratch) {
-    // Every buffer may double, and one of them exists twice while it does. Each stage takes its
-    // first rows in any case, so that the partitions shrink.
-    long held = inner.bytes();
-    frozen = frozen || (!claim.grow(held, held * 5 / 2) && started);
+    // Each stage takes its first rows in any case, so that the partitions shrink.
+    frozen = frozen || (started && !mayGrow() && !(inner.compact(scratch) && mayGrow()));
     started |= batch.rows() > 0;
     if (frozen) {
       waiting = batch;
@@ -74,8 +75,20 @@ public final class FreezingStage implements Stage<Batch, Batch> {
     }
   }
 
+  /** Every buffer may double, and one of them exists twice while it does. */
+  private boolean mayGrow() {
+    long held = inner.bytes();
+    return claim.grow(held, held * 5 / 2);
+  }
+
+  @Override
+  public boolean flush() {
+    return inner.flush();
+  }
+
   @Override
   public void finish(Arena scratch) {
+    later.flush();
     inner.finish(scratch);
     claim.close();
   }
@@ -95,9 +108,7 @@ public final class FreezingStage implements Stage<Batch, Batch> {
     int[] ids = inner.find(batch, scratch);
     int[] known = IntStream.range(0, ids.length).filter(row -> ids[row] >= 0).toArray();
     int[] others = IntStream.range(0, ids.length).filter(row -> ids[row] < 0).toArray();
-    try (Batch rest = batch.take(others, others.length, scratch)) {
-      later.write(rest, state, scratch);
-    }
+    later.add(batch, others);
     if (known.length > 0) {
       inner.add(batch.take(known, known.length, scratch), scratch);
     }
@@ -105,7 +116,7 @@ public final class FreezingStage implements Stage<Batch, Batch> {
 
   @Override
   public boolean needsWorker() {
-    return frozen;
+    return frozen || inner.needsWorker();
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public final class HoldingStage implements Stage<Batch, Batch> {
   private final Arena state;
   private final Claim claim;
   private final Queue<Batch> waiting = new ArrayDeque<>();
-  private Partitioner side;
+  private Partitioner.Writer side;
   private long held;
   private long peak;
   private boolean overflowed;
@@ -50,7 +51,7 @@ public final class HoldingStage implements Stage<Batch, Batch> {
     this.inner = inner;
     this.footprint = footprint;
     this.sides = sides.iterator();
-    this.side = this.sides.next();
+    this.side = this.sides.next().writer(state);
     this.state = state;
     this.claim = state.scope().claim();
   }
@@ -91,7 +92,12 @@ public final class HoldingStage implements Stage<Batch, Batch> {
   @SuppressWarnings("ReferenceEquality")
   public void add(Batch batch, Arena scratch) {
     if (batch == END_OF_HELD && overflowed) {
-      side = sides.next();
+      side.flush();
+      side = sides.next().writer(state);
+      return;
+    }
+    if (batch.rows() == 0 && batch != END_OF_HELD) {
+      batch.close();
       return;
     }
     waiting.add(batch);
@@ -109,6 +115,7 @@ public final class HoldingStage implements Stage<Batch, Batch> {
 
   @Override
   public void finish(Arena scratch) {
+    side.flush();
     finishing = !overflowed;
     allFit = !overflowed;
   }
@@ -116,7 +123,7 @@ public final class HoldingStage implements Stage<Batch, Batch> {
   @Override
   public @Nullable Batch next(Arena scratch) {
     if (overflowed) {
-      return partition(scratch);
+      return partition();
     }
     if (!allFit) {
       return null;
@@ -138,14 +145,19 @@ public final class HoldingStage implements Stage<Batch, Batch> {
     return Batch.NOT_YET;
   }
 
-  private @Nullable Batch partition(Arena scratch) {
+  private @Nullable Batch partition() {
     if (waiting.isEmpty()) {
       return null;
     }
     try (Batch batch = waiting.remove()) {
-      side.write(batch, state, scratch);
+      side.add(batch, IntStream.range(0, batch.rows()).toArray());
     }
     return Batch.NOT_YET;
+  }
+
+  @Override
+  public boolean flush() {
+    return inner.flush();
   }
 
   @Override

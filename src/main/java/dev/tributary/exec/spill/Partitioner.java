@@ -10,6 +10,7 @@ import dev.tributary.exec.hash.KeyTable;
 import dev.tributary.exec.hash.RowHash;
 import dev.tributary.exec.rows.Expressions;
 import dev.tributary.exec.rows.Positions;
+import dev.tributary.exec.rows.RowStore;
 import dev.tributary.exec.rows.Sequence;
 import dev.tributary.exec.rows.Widths;
 import io.smallrye.mutiny.Multi;
@@ -74,8 +75,53 @@ public final class Partitioner {
         run -> operator.apply(run.read(spill.scope()), spill.deeper()));
   }
 
-  /** Writes a batch, which stays the caller's. {@code state} is the same arena in every call. */
-  void write(Batch batch, Arena state, Arena scratch) {
+  /** Starts the writing, whose memory is the arena's. */
+  Writer writer(Arena state) {
+    return new Writer(state);
+  }
+
+  /**
+   * Collects rows before it parts them, since each block costs a write and an entry on the heap.
+   */
+  final class Writer {
+    private final Arena state;
+    private final Arena collecting;
+    private @Nullable RowStore collected;
+
+    private Writer(Arena state) {
+      this.state = state;
+      this.collecting = state.child();
+    }
+
+    /** Adds the rows at some positions. The batch stays the caller's. */
+    void add(Batch batch, int[] rows) {
+      int span = Widths.rowsPerBatch(batch.bytes(), batch.rows(), spill.scope());
+      for (int from = 0; from < rows.length; from += span) {
+        RowStore store = collected == null ? new RowStore(strays().types(), collecting) : collected;
+        collected = store;
+        int[] some = Arrays.copyOfRange(rows, from, Math.min(from + span, rows.length));
+        store.append(batch.columns(), some, some.length);
+        if (store.rows() >= COUNT * Batch.TARGET_ROWS / 2
+            || 2 * Widths.bytes(store.columns(), 0, store.rows()) >= spill.scope().batchBytes()) {
+          flush();
+        }
+      }
+    }
+
+    /** Writes what is collected. It is the last call too. */
+    void flush() {
+      if (collected != null) {
+        try (Arena scratch = spill.scope().arena();
+            Batch batch = new Batch(collected.columns(), collected.rows())) {
+          write(batch, state, scratch);
+        }
+        collected = null;
+        collecting.close();
+      }
+    }
+  }
+
+  private void write(Batch batch, Arena state, Arena scratch) {
     List<Column> values = keys.evaluate(batch, scratch);
     int[] places = new int[batch.rows()];
     long[] hashes = RowHash.of(values, places.length, spill.depth());

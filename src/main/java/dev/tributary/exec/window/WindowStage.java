@@ -19,6 +19,7 @@ final class WindowStage extends BlockingStage {
   private @Nullable WindowResults results;
 
   WindowStage(Plan.Window plan, Arena state) {
+    super(state.scope(), false);
     this.plan = plan;
     this.state = state;
     this.store = new PartitionStore(plan.input().types(), plan.partition(), state);

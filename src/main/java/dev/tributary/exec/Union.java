@@ -1,0 +1,160 @@
+package dev.tributary.exec;
+
+import dev.tributary.batch.Batch;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.helpers.Subscriptions;
+import io.smallrye.mutiny.operators.AbstractMulti;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Flow;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * UNION ALL: the batches of several inputs, as they come. Mutiny's merge would drop the batches
+ * that it has queued when it ends early.
+ */
+final class Union extends AbstractMulti<Batch> {
+  /** Later inputs start as earlier ones end, so that a source is not sent hundreds of queries. */
+  static final int AT_ONCE = 16;
+
+  private final List<Multi<Batch>> inputs;
+
+  Union(List<Multi<Batch>> inputs) {
+    this.inputs = inputs;
+  }
+
+  @Override
+  public void subscribe(MultiSubscriber<? super Batch> downstream) {
+    Merge merge = new Merge(downstream);
+    downstream.onSubscribe(merge);
+    merge.drain(1);
+  }
+
+  private record Arrival(Batch batch, Flow.Subscription from) {}
+
+  private final class Merge implements Flow.Subscription {
+    private final MultiSubscriber<? super Batch> downstream;
+    private final Iterator<Multi<Batch>> unstarted = inputs.iterator();
+    private final Set<Input> running = ConcurrentHashMap.newKeySet();
+    private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
+    private final AtomicLong demand = new AtomicLong();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    /** Starts at one, so that nothing happens until the subscription is handed over. */
+    private final AtomicInteger signals = new AtomicInteger(1);
+
+    private volatile boolean ended;
+
+    Merge(MultiSubscriber<? super Batch> downstream) {
+      this.downstream = downstream;
+    }
+
+    @Override
+    public void request(long count) {
+      Subscriptions.add(demand, count);
+      signal();
+    }
+
+    @Override
+    public void cancel() {
+      ended = true;
+      signal();
+    }
+
+    private void signal() {
+      if (signals.getAndIncrement() == 0) {
+        drain(1);
+      }
+    }
+
+    void drain(int signalled) {
+      for (int seen = signalled; seen != 0; ) {
+        if (!step()) {
+          seen = signals.addAndGet(-seen);
+        }
+      }
+    }
+
+    /** Does one thing that is due, and says whether there was any. */
+    private boolean step() {
+      Throwable cause = failure.get();
+      if (ended || cause != null) {
+        stop(cause);
+        return false;
+      }
+      if (running.size() < AT_ONCE && unstarted.hasNext() && arrivals.size() < AT_ONCE) {
+        Input input = new Input();
+        running.add(input);
+        unstarted.next().subscribe().withSubscriber(input);
+        return true;
+      }
+      boolean noMore = running.isEmpty() && !unstarted.hasNext();
+      if (arrivals.isEmpty()) {
+        if (noMore) {
+          ended = true;
+          downstream.onCompletion();
+        }
+        return false;
+      }
+      if (demand.get() == 0) {
+        return false;
+      }
+      Arrival next = arrivals.remove();
+      Subscriptions.produced(demand, 1);
+      downstream.onItem(next.batch());
+      next.from().request(1);
+      return true;
+    }
+
+    private void stop(@Nullable Throwable cause) {
+      boolean heard = !ended;
+      ended = true;
+      running.forEach(input -> input.subscription.cancel());
+      running.clear();
+      for (Arrival left = arrivals.poll(); left != null; left = arrivals.poll()) {
+        left.batch().close();
+      }
+      if (heard && cause != null) {
+        downstream.onFailure(cause);
+      }
+    }
+
+    private final class Input implements MultiSubscriber<Batch> {
+      private final Subscriptions.DeferredSubscription subscription =
+          new Subscriptions.DeferredSubscription();
+
+      @Override
+      public void onSubscribe(Flow.Subscription upstream) {
+        subscription.set(upstream);
+        subscription.request(1);
+      }
+
+      @Override
+      public void onItem(Batch batch) {
+        arrivals.add(new Arrival(batch, subscription));
+        signal();
+      }
+
+      /** A failed input stays among the running ones, so that it never looks complete. */
+      @Override
+      public void onFailure(Throwable cause) {
+        failure.compareAndSet(null, cause);
+        signal();
+      }
+
+      @Override
+      public void onCompletion() {
+        running.remove(this);
+        signal();
+      }
+    }
+  }
+}
