@@ -106,8 +106,10 @@ final class ApiError extends RuntimeException {
 
   /** Ends a response of which nothing has been sent. */
   void send(RoutingContext http) {
-    // The connection's next request waits behind whatever is unread of this one.
-    http.request().resume();
+    if (!http.request().isEnded()) {
+      // The connection's next request waits behind whatever is unread of this one.
+      http.request().resume();
+    }
     HttpServerResponse response = http.response().setStatusCode(status);
     if (status == 429 || status == 503) {
       response.putHeader(HttpHeaders.RETRY_AFTER, "1");
