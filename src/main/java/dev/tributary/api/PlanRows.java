@@ -82,6 +82,12 @@ final class PlanRows implements Stage<Batch, Batch> {
     }
 
     @Override
+    public void spilled(long count) {
+      first.spilled(count);
+      second.spilled(count);
+    }
+
+    @Override
     public void ended(@Nullable Throwable failure) {
       first.ended(failure);
       second.ended(failure);
