@@ -58,6 +58,12 @@ final class PlanRows implements Stage<Batch, Batch> {
 
   private record Both(Observer first, Observer second) implements Observer {
     @Override
+    public void planned(String name, Plan plan) {
+      first.planned(name, plan);
+      second.planned(name, plan);
+    }
+
+    @Override
     public Step fetching(Plan.Fetch fetch, String source, String text) {
       return new Steps(first.fetching(fetch, source, text), second.fetching(fetch, source, text));
     }
