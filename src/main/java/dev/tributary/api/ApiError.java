@@ -55,6 +55,10 @@ final class ApiError extends RuntimeException {
               "pipeline_not_found",
               message(e),
               Map.of("requested_pipeline", e.requested(), "available_pipelines", e.available()));
+      case OutOfMemoryError e -> {
+        LOG.error("Request " + requestId + " ran out of memory", e);
+        yield new ApiError(507, "out_of_memory", "The process is out of heap or network memory");
+      }
       default -> {
         LOG.error("Request " + requestId + " failed unexpectedly", failure);
         yield new ApiError(500, INTERNAL, "Internal error; the log has it as request " + requestId);

@@ -2,6 +2,8 @@ package dev.tributary.api;
 
 import io.netty.util.NetUtil;
 import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
@@ -16,7 +18,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import org.jboss.logging.MDC;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
-import org.jspecify.annotations.Nullable;
 
 /** What holds for every route: a request id, a check of the host, and errors in the envelope. */
 @Singleton
@@ -44,7 +45,7 @@ final class FrontDoor {
     http.put(REQUEST_ID, id);
     http.response().putHeader(REQUEST_ID, id);
     MDC.put("request_id", id);
-    if (options.loopback() && !isOwn(http.request().authority())) {
+    if (options.loopback() && !isOwn(http.request())) {
       String message =
           "A loopback listener answers only to localhost, loopback addresses and the names in"
               + " tributary.http.allowed-hosts";
@@ -55,9 +56,10 @@ final class FrontDoor {
   }
 
   /** A web page whose name has been pointed at 127.0.0.1 still sends that name. */
-  private boolean isOwn(@Nullable HostAndPort authority) {
+  private boolean isOwn(HttpServerRequest request) {
+    HostAndPort authority = request.authority();
     if (authority == null) {
-      return true;
+      return !request.headers().contains(HttpHeaders.HOST);
     }
     String host = authority.host().toLowerCase(Locale.ROOT);
     if (host.equals("localhost") || options.allowedHosts().contains(host)) {

@@ -11,14 +11,16 @@ import dev.tributary.testing.Tributary;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.http.HttpRequest;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** A process with room for one running query and one waiting, each for a few seconds. */
+/** A process with a short deadline, and its guarded routes switched off. */
 class LimitsIT {
   private static Tributary server;
 
@@ -32,9 +34,7 @@ class LimitsIT {
             .clickHouse(clickHouse.url(), database, "all")
             .pipeline("all", "SELECT number FROM \"all\"")
             .launch()
-            .set("tributary.query.timeout", "4s")
-            .set("tributary.query.max-running", 1)
-            .set("tributary.query.max-queued", 1)
+            .set("tributary.query.timeout", "2s")
             .set("tributary.log.slow-query", "1s")
             .set("tributary.http.ad-hoc", "never")
             .set("tributary.http.admin", "never")
@@ -52,23 +52,26 @@ class LimitsIT {
   }
 
   @Test
-  void queriesRunWaitOrAreRefusedAndTheDeadlineStopsThem() {
+  void deadlineStopsTheQueryAtItsSourceAndTheLogHasItWithoutItsValues() {
     String requestId = UUID.randomUUID().toString();
-    String body = "{\"above\": 7654321}";
-    CompletableFuture<Reply> running =
-        server.sendAsync(
-            server.request("/endless/execute", body).header("X-Request-Id", requestId));
-    Eventually.holds(() -> SlowTables.isRunning(requestId));
-    CompletableFuture<Reply> waiting = server.sendAsync(server.request("/endless/execute", body));
-    Eventually.holds(() -> server.metric("tributary_queries_queued") == 1);
-
-    Reply refused = server.execute("endless", body);
-    refused.error(429, "too_many_queries");
-    assertThat(refused.header("Retry-After")).isEqualTo("1");
-
-    assertThat(running.join().error(504, "query_timeout")).contains("4000 ms");
+    HttpRequest.Builder request =
+        server
+            .request("/endless/execute", "{\"above\": 7654321}")
+            .header("X-Request-Id", requestId);
+    // On a busy machine, a cold process may use up the time before it reaches the source.
+    AtomicBoolean seenRunning = new AtomicBoolean();
+    Eventually.holds(
+        () -> {
+          CompletableFuture<Reply> reply = server.sendAsync(request.copy());
+          Eventually.holds(
+              () -> {
+                seenRunning.set(SlowTables.isRunning(requestId));
+                return seenRunning.get() || reply.isDone();
+              });
+          assertThat(reply.join().error(504, "query_timeout")).contains("2000 ms");
+          return seenRunning.get();
+        });
     Eventually.holds(() -> !SlowTables.isRunning(requestId));
-    waiting.join().error(504, "query_timeout");
     assertThat(server.log())
         .contains("Slow query: request " + requestId + " for endless")
         .doesNotContain("7654321");
@@ -78,8 +81,9 @@ class LimitsIT {
   void deadlineEndsCallersWhoStopReadingOrSending() throws IOException {
     try (Socket reader = open("Content-Length: 2\r\n\r\n{}");
         Socket sender = open("Content-Length: 2\r\n\r\n{")) {
-      Eventually.holds(() -> server.metric("tributary_queries_running") == 1);
+
       assertThat(new String(sender.getInputStream().readNBytes(12), UTF_8)).endsWith(" 408");
+      Eventually.holds(() -> server.log().contains("for all failed: 504 query_timeout"));
       SlowTables.awaitIdle(server);
       assertThat(new String(reader.getInputStream().readNBytes(12), UTF_8)).startsWith("HTTP/1.1");
     }

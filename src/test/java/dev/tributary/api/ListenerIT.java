@@ -20,6 +20,7 @@ import java.net.http.HttpClient;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -29,7 +30,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
-/** A process with everything switched on that an operator can: HTTPS, JSON logs and traces. */
+/** A process with HTTPS, JSON logs and traces, and room for one running and one waiting query. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ListenerIT {
   static final List<String> NAMES =
@@ -72,6 +73,8 @@ class ListenerIT {
             .set("tributary.tracing.protocol", "http/protobuf")
             .set("quarkus.otel.bsp.schedule.delay", "100ms")
             .set("tributary.shutdown.delay", "2s")
+            .set("tributary.query.max-running", 1)
+            .set("tributary.query.max-queued", 1)
             .start();
   }
 
@@ -143,6 +146,28 @@ class ListenerIT {
               assertThat(line.at("/mdc/request_id").asText()).isEqualTo("traced");
               assertThat(line.at("/mdc/trace_id").asText()).isEqualTo(traceId);
             });
+  }
+
+  @Test
+  void queriesRunWaitOrAreRefused() {
+    String body = "{\"name\": \"\"}";
+    List<CompletableFuture<Reply>> admitted;
+    proxy.stall();
+    try {
+      admitted =
+          Stream.generate(() -> server.sendAsync(server.request("/pets/execute", body)))
+              .limit(2)
+              .toList();
+      Eventually.holds(() -> server.metric("tributary_queries_queued") == 1);
+      Reply refused = server.execute("q", body);
+      refused.error(429, "too_many_queries");
+      assertThat(refused.header("Retry-After")).isEqualTo("1");
+      assertThat(server.get("/queries").json().findValuesAsText("state"))
+          .containsExactly("running", "queued");
+    } finally {
+      proxy.heal();
+    }
+    admitted.forEach(reply -> assertThat(reply.join().data()).hasSize(1));
   }
 
   @Test

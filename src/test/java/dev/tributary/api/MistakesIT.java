@@ -10,11 +10,13 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A caller's mistake is a 4xx in the envelope, which says what to mend. */
@@ -87,15 +89,21 @@ class MistakesIT {
     assertThat(server.post(LOOKUP, body).error(status, "invalid_request")).contains("JSON");
   }
 
-  @Test
-  void largeBodyIsRefusedWithOrWithoutALength() {
+  @ParameterizedTest
+  @EnumSource(names = {"HTTP_1_1", "HTTP_2"})
+  void connectionSurvivesMistakesAtEveryStageOfTheBody(HttpClient.Version version) {
     byte[] body = ("{\"user_id\": \"" + "x".repeat(3 << 20) + "\"}").getBytes(UTF_8);
-    HttpRequest.Builder request = server.request(LOOKUP, "");
+    HttpRequest.Builder request = server.request(LOOKUP, "{}").version(version);
+    server.send(request).error(400, BAD_PARAMETER);
+    server
+        .send(request.copy().setHeader("Content-Type", "text/plain"))
+        .error(415, "invalid_request");
     server.send(request.POST(BodyPublishers.ofByteArray(body))).error(413, "invalid_request");
     server
         .send(request.POST(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body))))
         .error(413, "invalid_request");
-    assertThat(server.send(server.request(LOOKUP, VALID).expectContinue(true)).data()).hasSize(1);
+    request.POST(BodyPublishers.ofString(VALID)).expectContinue(true);
+    assertThat(server.send(request).data()).hasSize(1);
   }
 
   @ParameterizedTest

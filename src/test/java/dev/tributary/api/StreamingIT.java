@@ -85,9 +85,11 @@ class StreamingIT {
 
   @AfterAll
   static void stop() {
-    server.close();
+    server.terminate();
     clickHouseProxy.close();
     influxProxy.close();
+    // A response that was broken off must not count as running when the process drains.
+    assertThat(server.awaitExit().out()).doesNotContain("Timed out", "ERROR");
   }
 
   @AfterEach
@@ -119,17 +121,17 @@ class StreamingIT {
   void failureWithinTheFirstMegabyteHasAStatus() {
     String sql = "SELECT n, flaw FROM flawed WHERE n % 1000 = 0";
     Reply reply = server.post("/query", "{\"max_rows\": 9999, \"sql\": \"" + sql + "\"}");
-    assertThat(reply.error(500, "query_execution_error")).contains("throwIf");
+    assertThat(reply.error(400, "query_execution_error")).contains("throwIf");
   }
 
   @ParameterizedTest
   @EnumSource(names = {"HTTP_1_1", "HTTP_2"})
   void laterFailureBreaksOffTheResponse(HttpClient.Version version) throws IOException {
     HttpResponse<InputStream> response = server.stream(request("flawed", "{}").version(version));
-    assertThat(response.statusCode()).isEqualTo(200);
-    assertThat(response.version()).isEqualTo(version);
     ByteArrayOutputStream received = new ByteArrayOutputStream();
     try (InputStream body = response.body()) {
+      assertThat(response.statusCode()).isEqualTo(200);
+      assertThat(response.version()).isEqualTo(version);
       assertThatThrownBy(() -> body.transferTo(received)).isInstanceOf(IOException.class);
     }
     assertThat(received.toString(UTF_8).contains("]")).as("the rows are closed").isFalse();

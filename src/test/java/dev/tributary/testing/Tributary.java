@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -110,6 +111,7 @@ public final class Tributary implements AutoCloseable {
   private final Path err;
   private final Process process;
   private HttpClient client;
+  private HttpClient http2Client;
   private URI base;
 
   private Tributary(Launch launch) {
@@ -253,13 +255,32 @@ public final class Tributary implements AutoCloseable {
 
   private <T> HttpResponse<T> send(HttpRequest.Builder request, HttpResponse.BodyHandler<T> body) {
     try {
-      return client.send(request.build(), body);
+      HttpRequest built = request.build();
+      boolean http2 = built.version().equals(Optional.of(HttpClient.Version.HTTP_2));
+      return (http2 ? http2Client() : client).send(built, body);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Without TLS, only the first request on a connection can upgrade it. */
+  private synchronized HttpClient http2Client() throws IOException, InterruptedException {
+    if (http2Client == null) {
+      http2Client = newClient(HttpClient.Version.HTTP_2);
+      http2Client.send(request("/health").build(), HttpResponse.BodyHandlers.discarding());
+    }
+    return http2Client;
+  }
+
+  private HttpClient newClient(HttpClient.Version version) {
+    HttpClient.Builder builder = HttpClient.newBuilder().version(version);
+    if (base.getScheme().equals("https")) {
+      builder.sslContext(Certificates.shared().clientContext());
+    }
+    return builder.build();
   }
 
   private void awaitListening() {
@@ -271,11 +292,7 @@ public final class Tributary implements AutoCloseable {
       }
     }
     base = URI.create(listening.group(1) + "://127.0.0.1:" + listening.group(2));
-    HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-    if (listening.group(1).equals("https")) {
-      builder.sslContext(Certificates.shared().clientContext());
-    }
-    client = builder.build();
+    client = newClient(HttpClient.Version.HTTP_1_1);
   }
 
   private boolean waitFor(Duration time) {
