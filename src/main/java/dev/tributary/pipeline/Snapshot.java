@@ -171,8 +171,10 @@ public final class Snapshot {
   private static Pipeline checked(PipelineDefinition definition, PreparedQuery query) {
     for (String described : definition.parameters().keySet()) {
       if (!query.parameters().containsKey(described)) {
-        String reason = "spec.parameters describes '%s', but there is no placeholder {%<s}";
-        return new Pipeline.Broken(definition, reason.formatted(described), 0);
+        String reason =
+            "spec.parameters describes '%s', but there is no placeholder {%<s}"
+                .formatted(described);
+        return new Pipeline.Broken(definition, reason, 0);
       }
     }
     return new Pipeline.Ready(definition, query);
