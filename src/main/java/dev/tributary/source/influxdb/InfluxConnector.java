@@ -1,6 +1,8 @@
 package dev.tributary.source.influxdb;
 
+import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Scope;
@@ -28,6 +30,9 @@ record InfluxConnector(FlightClient client) implements Connector {
     if (worksOnLimited(plan) || filtersLimitedQuery(plan)) {
       return new Refusal("InfluxDB is not sent work on the rows of a LIMIT");
     }
+    if (hasNamesakes(plan)) {
+      return new Refusal("InfluxDB is not sent aggregates or keys that differ only in parentheses");
+    }
     return SqlWriter.offer(
         DataFusionDialect.PRUNING,
         Reading.mergeBounds(plan),
@@ -52,6 +57,24 @@ record InfluxConnector(FlightClient client) implements Connector {
     return plan instanceof Plan.Filter || plan instanceof Plan.Join
         ? SourceTable.in(plan).stream().anyMatch(table -> ((InfluxTable) table).relation().limited())
         : plan.inputs().stream().anyMatch(InfluxConnector::filtersLimitedQuery);
+  }
+
+  /** DataFusion names an expression without its parentheses, and refuses a name that repeats. */
+  private static boolean hasNamesakes(Plan plan) {
+    if (plan instanceof Plan.Aggregate) {
+      List<Expr> parts = Plans.expressions(plan);
+      if (parts.stream().map(InfluxConnector::flat).distinct().count()
+          < parts.stream().distinct().count()) {
+        return true;
+      }
+    }
+    return plan.inputs().stream().anyMatch(InfluxConnector::hasNamesakes);
+  }
+
+  private static String flat(Expr expression) {
+    return expression instanceof Expr.Call call && call.arguments().size() > 1
+        ? String.join(call.function(), call.arguments().stream().map(InfluxConnector::flat).toList())
+        : expression.toString();
   }
 
   private static boolean hasLimit(Plan plan) {

@@ -143,6 +143,7 @@ class InfluxPushdownTest {
   @ValueSource(
       strings = {
         "SELECT id FROM m WHERE host ILIKE 'b'",
+"SELECT sum(f * (f + 1)), sum(f * f + 1) FROM m WHERE id < 5",
         "SELECT id FROM m WHERE s LIKE 'a\\\\b\\_\\%'",
         "SELECT id FROM m WHERE n NOT IN (SELECT k FROM d)",
         "SELECT id FROM m WHERE host NOT IN ('a', 'q', 'r', 's') OR host NOT IN ('t', 'u', 'v', 'w')",
