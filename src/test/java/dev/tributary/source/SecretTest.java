@@ -16,7 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class SecretTest {
   private final SourceServices services =
-      new SourceServices(Vertx.vertx(), Map.of("A", "hunter2", "B", "other"), Duration.ofSeconds(1), 1);
+      new SourceServices(
+          Vertx.vertx(), Map.of("A", "hunter2", "B", "other"), Duration.ofSeconds(1), 1);
 
   @AfterEach
   void close() {
@@ -25,7 +26,17 @@ class SecretTest {
 
   private static SourceDefinition naming(Object value) {
     return new SourceDefinition(
-        "s", "t", null, null, Map.of("key", value.toString()), false, false, false, null, "ctx.yaml", Map.of());
+        "s",
+        "t",
+        null,
+        null,
+        Map.of("key", value.toString()),
+        false,
+        false,
+        false,
+        null,
+        "ctx.yaml",
+        Map.of());
   }
 
   @Test
@@ -43,7 +54,8 @@ class SecretTest {
     Secret secret = Secret.fromFile(naming(file), "key", services);
     assertThat(secret.value().await().indefinitely()).isEqualTo(" first ");
     Files.writeString(file, "second");
-    assertThat(Secret.fromFile(naming(directory.resolve("./secret")), "key", services)).isEqualTo(secret);
+    assertThat(Secret.fromFile(naming(directory.resolve("./secret")), "key", services))
+        .isEqualTo(secret);
     Eventually.holds(() -> secret.value().await().indefinitely().equals("second"));
   }
 }

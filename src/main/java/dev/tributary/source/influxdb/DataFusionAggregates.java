@@ -27,26 +27,33 @@ final class DataFusionAggregates {
 
   private static Spellings table() {
     Spellings spellings = new Spellings();
-    spellings.add("count", call -> isPlain(call) && call.order().isEmpty(), DataFusionAggregates::count);
+    spellings.add(
+        "count", call -> isPlain(call) && call.order().isEmpty(), DataFusionAggregates::count);
     add(spellings, "sum", call -> sum(call, call.type()));
-    add(spellings, "avg", call -> apply("avg", call, DataFusionFunctions.toDouble(call.argument(0))));
+    add(
+        spellings,
+        "avg",
+        call -> apply("avg", call, DataFusionFunctions.toDouble(call.argument(0))));
     add(spellings, "min", call -> extreme(call, "min"));
     add(spellings, "max", call -> extreme(call, "max"));
     for (String function : List.of("bool_and", "bool_or")) {
       add(spellings, function, call -> apply(function, call, call.text(0)));
     }
     for (String function : List.of("stddev_samp", "stddev_pop", "var_samp", "var_pop", "median")) {
-      add(spellings, function, call -> isFinite(call.argument(0)) ? apply(function, call, call.text(0)) : null);
+      add(
+          spellings,
+          function,
+          call -> isFinite(call.argument(0)) ? apply(function, call, call.text(0)) : null);
     }
     for (String which : List.of("first", "last", "min", "max")) {
-      add(spellings, SELECTOR + which,
-          DataFusionAggregates::selector);
+      add(spellings, SELECTOR + which, DataFusionAggregates::selector);
     }
     return spellings;
   }
 
   private static void add(Spellings spellings, String function, Spelling spelling) {
-    spellings.add(function, call -> isPlain(call) && !call.distinct() && call.order().isEmpty(), spelling);
+    spellings.add(
+        function, call -> isPlain(call) && !call.distinct() && call.order().isEmpty(), spelling);
   }
 
   private static String count(Call call) {
@@ -97,10 +104,14 @@ final class DataFusionAggregates {
 
   private static @Nullable String selector(Call call) {
     // In an ORDER BY, a constant would be read as a position.
-    return call.argument(1).nullable() || call.arguments().stream().anyMatch(a -> a.level() == Sql.Level.CONSTANT)
+    return call.argument(1).nullable()
+            || call.arguments().stream().anyMatch(a -> a.level() == Sql.Level.CONSTANT)
         ? null
         : "(CASE WHEN %s > 0 THEN named_struct('value', %s, 'time', %s) END)"
-            .formatted(apply("count", call, call.text(0)), pick(call, call.text(0)), pick(call, call.text(1)));
+            .formatted(
+                apply("count", call, call.text(0)),
+                pick(call, call.text(0)),
+                pick(call, call.text(1)));
   }
 
   /** A selector's {@code value} or {@code time}, without the struct. */

@@ -125,7 +125,8 @@ public final class DataFusionDialect implements Dialect {
 
   @Override
   public String sortKey(Ordering key) {
-    return (Origin.TAG.holds(key.value()) ? output(key.value()) : key(key.value())) + key.direction();
+    return (Origin.TAG.holds(key.value()) ? output(key.value()) : key(key.value()))
+        + key.direction();
   }
 
   private static String key(Sql value) {
@@ -135,7 +136,9 @@ public final class DataFusionDialect implements Dialect {
     return comparable(value);
   }
 
-  /** DataFusion 44 fails to plan some sorts by expressions, and any by a group that is not selected. */
+  /**
+   * DataFusion 44 fails to plan some sorts by expressions, and any by a group that is not selected.
+   */
   @Override
   public boolean sortsByExpressions() {
     return false;

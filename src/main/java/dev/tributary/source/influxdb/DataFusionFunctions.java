@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class DataFusionFunctions {
   private static final String INT64_AS_DECIMAL = DataFusionValues.decimal(19, 0);
   private static final String A_MONDAY = "TIMESTAMP '1970-01-05T00:00:00'";
-  private static final Map<Long, String> MONTH_BINS = Map.of(1L, "month", 3L, "quarter", 12L, "year");
+  private static final Map<Long, String> MONTH_BINS =
+      Map.of(1L, "month", 3L, "quarter", 12L, "year");
 
   /** Releases differ on whether the smaller parts have a fraction. */
   private static final Set<String> DATE_PARTS =
@@ -35,7 +36,10 @@ final class DataFusionFunctions {
           .add("cast", DataFusionFunctions::convert)
           .add("coalesce", DataFusionValues::isPlain, "COALESCE({*})")
           // The optimiser rewrites a CASE of booleans as AND and OR, which do not guard.
-          .add("case", call -> isPlain(call) && call.type().kind() != Kind.BOOLEAN, DataFusionFunctions::choose)
+          .add(
+              "case",
+              call -> isPlain(call) && call.type().kind() != Kind.BOOLEAN,
+              DataFusionFunctions::choose)
           .add("item", DataFusionAggregates::selected);
 
   private DataFusionFunctions() {}
@@ -44,7 +48,10 @@ final class DataFusionFunctions {
     for (String operator : List.of("+", "-", "*")) {
       String plain = "({0} " + operator + " {1})";
       spellings
-          .add(operator, call -> all(call, Kind.BIGINT), call -> checked(call.text(0), operator, call.text(1)))
+          .add(
+              operator,
+              call -> all(call, Kind.BIGINT),
+              call -> checked(call.text(0), operator, call.text(1)))
           .add(operator, DOUBLES.or(DataFusionFunctions::isWide), plain);
     }
     for (String function : List.of("abs", "floor", "ceil", "round", "isnan", "iszero")) {
@@ -52,21 +59,36 @@ final class DataFusionFunctions {
     }
     return spellings
         .add("/", DOUBLES.or(call -> all(call, Kind.BIGINT)), "({0} / {1})")
-        .add("/", call -> all(call, Kind.DECIMAL) && isNonZero(call.value(1)),
+        .add(
+            "/",
+            call -> all(call, Kind.DECIMAL) && isNonZero(call.value(1)),
             call -> "(" + toDouble(call.argument(0)) + " / " + toDouble(call.argument(1)) + ")")
         .add("%", DOUBLES, "({0} % {1})")
         // The least integer modulo -1 is an error there.
-        .add("%", call -> all(call, Kind.BIGINT) && call.value(1) instanceof Long n && n != -1, "({0} % {1})")
+        .add(
+            "%",
+            call -> all(call, Kind.BIGINT) && call.value(1) instanceof Long n && n != -1,
+            "({0} % {1})")
         .add("negate", call -> all(call, Kind.BIGINT), call -> checked("0", "-", call.text(0)))
         .add("negate", DOUBLES.or(DataFusionFunctions::isWide), "(- {0})")
         .add("abs", call -> all(call, Kind.BIGINT), "abs({0})")
-        .add("round", call -> call.type(0).kind() == Kind.DOUBLE && call.arity() == 2 && call.value(1) instanceof Long n && n >= 0 && n <= 15, DataFusionFunctions::round)
-        .add("nanvl", call -> DOUBLES.test(call) && !call.argument(1).nullable(), "nanvl({0}, {1})");
+        .add(
+            "round",
+            call ->
+                call.type(0).kind() == Kind.DOUBLE
+                    && call.arity() == 2
+                    && call.value(1) instanceof Long n
+                    && n >= 0
+                    && n <= 15,
+            DataFusionFunctions::round)
+        .add(
+            "nanvl", call -> DOUBLES.test(call) && !call.argument(1).nullable(), "nanvl({0}, {1})");
   }
 
   private static Spellings text(Spellings spellings) {
     for (String function : List.of("lower", "upper")) {
-      spellings.add(function, TEXTS, call -> cast(function + "(" + call.text(0) + ")", Type.VARCHAR));
+      spellings.add(
+          function, TEXTS, call -> cast(function + "(" + call.text(0) + ")", Type.VARCHAR));
     }
     return spellings
         .add("||", TEXTS, "({0} || {1})")
@@ -75,12 +97,24 @@ final class DataFusionFunctions {
         .add("octet_length", TEXTS, cast("octet_length({0})", Type.BIGINT))
         .add("ends_with", TEXTS, "ends_with({0}, {1})")
         // Later releases rewrite it as a LIKE, and not all of them escape the prefix.
-        .add("starts_with", call -> call.value(1) instanceof String s && s.matches("[^%_\\\\]*"), "starts_with({0}, {1})")
-        .add("replace", call -> call.value(1) instanceof String s && !s.isEmpty(), "replace({0}, {1}, {2})")
-        .add("split_part", call -> call.value(1) instanceof String s && !s.isEmpty() && isSmall(call, 2, 1), "split_part({0}, {1}, {2})")
+        .add(
+            "starts_with",
+            call -> call.value(1) instanceof String s && s.matches("[^%_\\\\]*"),
+            "starts_with({0}, {1})")
+        .add(
+            "replace",
+            call -> call.value(1) instanceof String s && !s.isEmpty(),
+            "replace({0}, {1}, {2})")
+        .add(
+            "split_part",
+            call -> call.value(1) instanceof String s && !s.isEmpty() && isSmall(call, 2, 1),
+            "split_part({0}, {1}, {2})")
         .add("left", call -> isSmall(call, 1, 0), "left({0}, {1})")
         .add("right", call -> isSmall(call, 1, 0), "right({0}, {1})")
-        .add("substr", call -> isSmall(call, 1, 1) && (call.arity() == 2 || isSmall(call, 2, 0)), cast("substr({*})", Type.VARCHAR));
+        .add(
+            "substr",
+            call -> isSmall(call, 1, 1) && (call.arity() == 2 || isSmall(call, 2, 0)),
+            cast("substr({*})", Type.VARCHAR));
   }
 
   private static Spellings time(Spellings spellings) {
@@ -96,8 +130,18 @@ final class DataFusionFunctions {
     }
     return spellings
         .add("date_bin", DataFusionFunctions::bin)
-        .add("date_trunc", call -> call.arity() == 2 && call.value(0) instanceof String unit ? truncate(TimeUnit.find(unit), call.text(1)) : null)
-        .add("date_part", call -> call.value(0) instanceof String part && DATE_PARTS.contains(part) && call.type(1).isTimestamp(),
+        .add(
+            "date_trunc",
+            call ->
+                call.arity() == 2 && call.value(0) instanceof String unit
+                    ? truncate(TimeUnit.find(unit), call.text(1))
+                    : null)
+        .add(
+            "date_part",
+            call ->
+                call.value(0) instanceof String part
+                    && DATE_PARTS.contains(part)
+                    && call.type(1).isTimestamp(),
             call -> cast("date_part(" + call.joined(", ") + ")", call.type()));
   }
 
@@ -110,7 +154,8 @@ final class DataFusionFunctions {
 
   /** As ours, a value too large to scale stays as it is. */
   private static String round(Call call) {
-    return choose("abs(" + call.text(0) + ") < 1.0E290", "round(" + call.joined(", ") + ")", call.text(0));
+    return choose(
+        "abs(" + call.text(0) + ") < 1.0E290", "round(" + call.joined(", ") + ")", call.text(0));
   }
 
   private static @Nullable String convert(Call call) {
@@ -128,9 +173,11 @@ final class DataFusionFunctions {
     if (from.kind() == Kind.BIGINT && to.kind() == Kind.DECIMAL && wholeDigits(to) < 19) {
       return cast(cast(call.text(0), DataFusionValues.decimal(to.precision(), to.scale())), to);
     }
-    boolean exact = widens(from, to)
+    boolean exact =
+        widens(from, to)
             || (to.kind() == Kind.BIGINT && (from.isInteger() || from.kind() == Kind.BOOLEAN))
-            || (to.kind() == Kind.VARCHAR && (from.kind() == Kind.BIGINT || from.kind() == Kind.BOOLEAN));
+            || (to.kind() == Kind.VARCHAR
+                && (from.kind() == Kind.BIGINT || from.kind() == Kind.BOOLEAN));
     return exact ? cast(call.text(0), to) : null;
   }
 
@@ -202,7 +249,8 @@ final class DataFusionFunctions {
     return switch (unit) {
       case null -> null;
       case DECADE, CENTURY, MILLENNIUM -> null;
-      case MONTH, QUARTER, YEAR -> "date_trunc('" + unit + "', " + truncate(NANOS_PER_DAY, time) + ")";
+      case MONTH, QUARTER, YEAR ->
+          "date_trunc('" + unit + "', " + truncate(NANOS_PER_DAY, time) + ")";
       case WEEK -> "date_bin(" + interval(unit.nanos()) + ", " + time + ", " + A_MONDAY + ")";
       default -> truncate(unit.nanos(), time);
     };

@@ -1,8 +1,8 @@
 package dev.tributary.source.influxdb;
 
 import static dev.tributary.source.influxdb.DataFusionValues.comparable;
-import static dev.tributary.source.influxdb.DataFusionValues.mayBeNaN;
 import static dev.tributary.source.influxdb.DataFusionValues.isPlain;
+import static dev.tributary.source.influxdb.DataFusionValues.mayBeNaN;
 
 import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.Spellings;
@@ -25,13 +25,19 @@ final class DataFusionPredicates {
       spellings.add(operator, DataFusionValues::isPlain, call -> compare(call, operator));
     }
     return spellings
-        .add("not_distinct", DataFusionValues::isPlain, call -> compare(call, "IS NOT DISTINCT FROM"))
+        .add(
+            "not_distinct",
+            DataFusionValues::isPlain,
+            call -> compare(call, "IS NOT DISTINCT FROM"))
         .add("in", DataFusionValues::isPlain, DataFusionPredicates::in)
         .add("and", DataFusionPredicates::isSafeChain, call -> "(" + call.joined(" AND ") + ")")
         .add("or", DataFusionPredicates::isSafeChain, call -> "(" + call.joined(" OR ") + ")")
         .add("not", "(NOT {0})")
         .add("is_null", call -> isPlain(call), call -> "(" + stored(call.argument(0)) + " IS NULL)")
-        .add("is_not_null", call -> isPlain(call), call -> "(" + stored(call.argument(0)) + " IS NOT NULL)")
+        .add(
+            "is_not_null",
+            call -> isPlain(call),
+            call -> "(" + stored(call.argument(0)) + " IS NOT NULL)")
         .add("like", call -> like(call, "LIKE"))
         .add("ilike", DataFusionPredicates::foldsAlike, call -> like(call, "ILIKE"));
   }
@@ -40,7 +46,9 @@ final class DataFusionPredicates {
     return "(" + subject(call) + " " + operator + " " + comparable(call.argument(1)) + ")";
   }
 
-  /** The first argument, as it is stored if that gives the same answers, so that the server prunes. */
+  /**
+   * The first argument, as it is stored if that gives the same answers, so that the server prunes.
+   */
   private static String subject(Call call) {
     Sql subject = call.argument(0);
     for (Sql other : call.arguments().subList(1, call.arity())) {
@@ -79,8 +87,8 @@ final class DataFusionPredicates {
   }
 
   /**
-   * The optimiser intersects and subtracts two lists for one column, and an empty result becomes TRUE
-   * or FALSE even where the column is NULL. Only their union is safe.
+   * The optimiser intersects and subtracts two lists for one column, and an empty result becomes
+   * TRUE or FALSE even where the column is NULL. Only their union is safe.
    */
   private static boolean isSafeChain(Call chain) {
     return chain.arity() <= MAX_CHAIN

@@ -9,8 +9,9 @@ import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How our values stand in DataFusion. Each type that it computes with has one Arrow type there: text
- * is never a dictionary, a HUGEINT or a DECIMAL has 38 digits, and a timestamp has nanoseconds and no zone.
+ * How our values stand in DataFusion. Each type that it computes with has one Arrow type there:
+ * text is never a dictionary, a HUGEINT or a DECIMAL has 38 digits, and a timestamp has nanoseconds
+ * and no zone.
  */
 final class DataFusionValues {
   static final String NAN = cast("'NaN'", "Float64");
@@ -37,7 +38,9 @@ final class DataFusionValues {
     return call.arguments().stream().allMatch(argument -> isPlain(argument.type()));
   }
 
-  /** CAST is left out of an expression's name, and DataFusion refuses two aggregates of one name. */
+  /**
+   * CAST is left out of an expression's name, and DataFusion refuses two aggregates of one name.
+   */
   static String cast(String text, String arrowType) {
     return "arrow_cast(" + text + ", '" + arrowType + "')";
   }
@@ -72,7 +75,9 @@ final class DataFusionValues {
       case String text -> "'" + text.replace("'", "''") + "'";
       case Double real -> real(real);
       case BigDecimal exact ->
-          exact.precision() > Type.MAX_PRECISION ? null : cast("'" + exact.toPlainString() + "'", type);
+          exact.precision() > Type.MAX_PRECISION
+              ? null
+              : cast("'" + exact.toPlainString() + "'", type);
       case Long days when type.kind() == Type.Kind.DATE ->
           days < FIRST_DAY || days > LAST_DAY ? null : "DATE '" + LocalDate.ofEpochDay(days) + "'";
       case Long nanos when type.isTimestamp() ->
@@ -130,7 +135,9 @@ final class DataFusionValues {
       case "+", "-", "*", "/" ->
           call.argument(1).value() instanceof Number number && number.doubleValue() != 0
               ? mayBeNaN(call.argument(0)) || mayBeNaN(call.argument(1))
-              : call.function().equals("/") || !isFinite(call.argument(0)) || !isFinite(call.argument(1));
+              : call.function().equals("/")
+                  || !isFinite(call.argument(0))
+                  || !isFinite(call.argument(1));
       default -> true;
     };
   }

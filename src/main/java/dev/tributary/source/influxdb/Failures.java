@@ -5,11 +5,14 @@ import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.Endpoint;
 import java.util.regex.Pattern;
 
-/** Reads a status by its code and its text, since InfluxDB gives INTERNAL for lasting faults too. */
+/**
+ * Reads a status by its code and its text, since InfluxDB gives INTERNAL for lasting faults too.
+ */
 final class Failures {
   private static final Pattern MISSING = Pattern.compile("No field named|table '.*' not found");
   private static final Pattern BAD_VALUE =
-      Pattern.compile("(?i)divide by zero|cast error|arithmetic ?overflow|overflow on|out of range|too (large|small) to store");
+      Pattern.compile(
+          "(?i)divide by zero|cast error|arithmetic ?overflow|overflow on|out of range|too (large|small) to store");
 
   private Failures() {}
 
@@ -26,11 +29,19 @@ final class Failures {
     String text = status.getMessage();
     return switch (status.code()) {
       case UNAVAILABLE ->
-          failure(Code.SOURCE_UNAVAILABLE, source, "at " + endpoint + " is unavailable: " + text, status);
+          failure(
+              Code.SOURCE_UNAVAILABLE,
+              source,
+              "at " + endpoint + " is unavailable: " + text,
+              status);
       case UNAUTHENTICATED ->
           failure(Code.SOURCE_FAILED, source, "refused the token, or needs one", status);
       case PERMISSION_DENIED ->
-          failure(Code.SOURCE_FAILED, source, "denied access: the token has expired or may not read the database", status);
+          failure(
+              Code.SOURCE_FAILED,
+              source,
+              "denied access: the token has expired or may not read the database",
+              status);
       case DEADLINE_EXCEEDED -> failure(Code.TIMEOUT, source, "timed out: " + text, status);
       default ->
           failure(
@@ -53,7 +64,8 @@ final class Failures {
           status);
     }
     if (status.code() == io.grpc.Status.Code.INVALID_ARGUMENT && MISSING.matcher(text).find()) {
-      return failure(Code.SCHEMA_CHANGED, source, "no longer has what was planned: " + text, status);
+      return failure(
+          Code.SCHEMA_CHANGED, source, "no longer has what was planned: " + text, status);
     }
     if (status.code() != io.grpc.Status.Code.UNAVAILABLE && BAD_VALUE.matcher(text).find()) {
       return failure(Code.INVALID_VALUE, source, "could not compute a value: " + text, status);

@@ -27,9 +27,12 @@ import org.apache.arrow.flight.impl.Flight.Ticket;
 record FlightClient(GrpcClient grpc, Identity identity) {
   private static final String SERVICE = "/arrow.flight.protocol.FlightService/";
   private static final ByteString STATEMENT_QUERY =
-      ByteString.copyFromUtf8("type.googleapis.com/arrow.flight.protocol.sql.CommandStatementQuery");
+      ByteString.copyFromUtf8(
+          "type.googleapis.com/arrow.flight.protocol.sql.CommandStatementQuery");
 
-  /** The Arrow schema of a query's result, by GetFlightInfo. Fails with a {@link QueryException}. */
+  /**
+   * The Arrow schema of a query's result, by GetFlightInfo. Fails with a {@link QueryException}.
+   */
   Uni<byte[]> schema(String source, String sql) {
     ByteString statement = field(1, ByteString.copyFromUtf8(sql));
     ByteString any = field(1, STATEMENT_QUERY).concat(field(2, statement));

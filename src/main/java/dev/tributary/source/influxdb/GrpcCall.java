@@ -102,7 +102,9 @@ final class GrpcCall implements Flow.Subscription {
   /** A connection that a network dropped in silence would otherwise stay in the pool. */
   private void closeIfDead(HttpConnection connection) {
     long deadline = context.owner().setTimer(patienceMillis, _ -> connection.close());
-    connection.ping(Buffer.buffer(new byte[8])).onSuccess(_ -> context.owner().cancelTimer(deadline));
+    connection
+        .ping(Buffer.buffer(new byte[8]))
+        .onSuccess(_ -> context.owner().cancelTimer(deadline));
   }
 
   private void receive(HttpClientResponse answer) {

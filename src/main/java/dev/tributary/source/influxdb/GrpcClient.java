@@ -17,8 +17,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * gRPC calls with one request, on Vert.x's HTTP/2 client. A response comes as the bytes that arrive:
- * a gRPC library would first gather each message, and so copy every row once more.
+ * gRPC calls with one request, on Vert.x's HTTP/2 client. A response comes as the bytes that
+ * arrive: a gRPC library would first gather each message, and so copy every row once more.
  */
 final class GrpcClient {
   /** A message's flag for compression, and its length. */
@@ -75,8 +75,9 @@ final class GrpcClient {
   }
 
   /**
-   * The response's length-prefixed messages, split anywhere. The stream follows demand, completes only
-   * on the status OK and otherwise fails with a {@link GrpcStatus}. Cancelling it resets the call.
+   * The response's length-prefixed messages, split anywhere. The stream follows demand, completes
+   * only on the status OK and otherwise fails with a {@link GrpcStatus}. Cancelling it resets the
+   * call.
    */
   Multi<Buffer> call(String method, MultiMap metadata, byte[] message) {
     RequestOptions request =

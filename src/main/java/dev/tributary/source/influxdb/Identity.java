@@ -22,7 +22,8 @@ record Identity(Map<String, String> headers, @Nullable Secret token) {
   static final String AUTHORIZATION = "authorization";
 
   static String basic(String username, String password) {
-    return "Basic " + Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
+    return "Basic "
+        + Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
   }
 
   static boolean fitsHeader(String value) {

@@ -55,7 +55,8 @@ record InfluxConnector(FlightClient client) implements Connector {
 
   private static boolean filtersLimitedQuery(Plan plan) {
     return plan instanceof Plan.Filter || plan instanceof Plan.Join
-        ? SourceTable.in(plan).stream().anyMatch(table -> ((InfluxTable) table).relation().limited())
+        ? SourceTable.in(plan).stream()
+            .anyMatch(table -> ((InfluxTable) table).relation().limited())
         : plan.inputs().stream().anyMatch(InfluxConnector::filtersLimitedQuery);
   }
 
@@ -73,7 +74,8 @@ record InfluxConnector(FlightClient client) implements Connector {
 
   private static String flat(Expr expression) {
     return expression instanceof Expr.Call call && call.arguments().size() > 1
-        ? String.join(call.function(), call.arguments().stream().map(InfluxConnector::flat).toList())
+        ? String.join(
+            call.function(), call.arguments().stream().map(InfluxConnector::flat).toList())
         : expression.toString();
   }
 
@@ -101,7 +103,9 @@ record InfluxConnector(FlightClient client) implements Connector {
           .recoverWithMulti(
               () -> {
                 String hidden = SqlWriter.write(DataFusionDialect.NOT_PRUNING, plan).text();
-                return client.rows(hidden, fields, scope, received).invoke(() -> gaveRows.set(true));
+                return client
+                    .rows(hidden, fields, scope, received)
+                    .invoke(() -> gaveRows.set(true));
               })
           .onFailure(GrpcStatus.class)
           .transform(status -> explain((GrpcStatus) status, gaveRows.get()));
@@ -119,7 +123,9 @@ record InfluxConnector(FlightClient client) implements Connector {
       List<Field> fields = new ArrayList<>();
       for (Sql output : statement.outputs().subList(0, plan.width())) {
         String name =
-            output instanceof Sql.Stored stored ? stored.column().name() : "#" + (fields.size() + 1);
+            output instanceof Sql.Stored stored
+                ? stored.column().name()
+                : "#" + (fields.size() + 1);
         fields.add(new Field(name, output.type()));
       }
       return fields;

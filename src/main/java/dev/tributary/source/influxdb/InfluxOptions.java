@@ -82,7 +82,8 @@ record InfluxOptions(Endpoint endpoint, Tls tls, Identity identity, Relation rel
     Secret token = token(definition, services);
     String username = definition.options().get(USERNAME);
     if (username != null || definition.options().containsKey(PASSWORD)) {
-      String login = Identity.basic(username == null ? "" : username, required(definition, PASSWORD));
+      String login =
+          Identity.basic(username == null ? "" : username, required(definition, PASSWORD));
       headers.putIfAbsent(Identity.AUTHORIZATION, login);
     }
     return new Identity(

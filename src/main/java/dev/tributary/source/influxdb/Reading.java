@@ -25,7 +25,9 @@ record Reading(
       case Plan.Filter filter ->
           of(filter.input()) instanceof Reading input ? input.filter(filter.condition()) : null;
       case Plan.Project project ->
-          of(project.input()) instanceof Reading input ? input.project(project.expressions()) : null;
+          of(project.input()) instanceof Reading input
+              ? input.project(project.expressions())
+              : null;
       default -> null;
     };
   }
@@ -51,9 +53,7 @@ record Reading(
   /** The same plan, with each of its readings in the form of {@link #plan}. */
   static Plan mergeBounds(Plan plan) {
     Reading reading = of(plan);
-    return reading == null
-        ? Plans.mapInputs(plan, Reading::mergeBounds)
-        : reading.plan();
+    return reading == null ? Plans.mapInputs(plan, Reading::mergeBounds) : reading.plan();
   }
 
   Relation relation() {
@@ -72,7 +72,9 @@ record Reading(
   private Reading filter(Expr condition) {
     Expr overScan = overScan(condition);
     List<Expr> kept = new ArrayList<>(conditions);
-    overScan.conjuncts().stream().filter(c -> TimeRange.exactly(c, time) == null).forEach(kept::add);
+    overScan.conjuncts().stream()
+        .filter(c -> TimeRange.exactly(c, time) == null)
+        .forEach(kept::add);
     return new Reading(scan, time, range, kept, outputs).within(TimeRange.around(overScan, time));
   }
 

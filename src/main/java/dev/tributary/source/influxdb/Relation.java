@@ -59,11 +59,13 @@ record Relation(String from, boolean isQuery, boolean ordered, boolean limited) 
       end = tokens.end();
     }
     if (end == 0 || tokens.depth() != 0) {
-      throw new IllegalArgumentException(end == 0 ? "holds no statement" : "has an unmatched parenthesis");
+      throw new IllegalArgumentException(
+          end == 0 ? "holds no statement" : "has an unmatched parenthesis");
     }
     boolean ordered = outerWords.contains("ORDER BY");
     // DataFusion drops a subquery's ORDER BY unless a LIMIT or an OFFSET rests on it.
     boolean unpinned = ordered && !outerWords.contains("LIMIT") && !outerWords.contains("OFFSET");
-    return new Relation("(" + sql.substring(0, end) + (unpinned ? " OFFSET 0)" : ")"), true, ordered, limited);
+    return new Relation(
+        "(" + sql.substring(0, end) + (unpinned ? " OFFSET 0)" : ")"), true, ordered, limited);
   }
 }

@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The instants from {@code first} to {@code last}, both included; none if they are out of order. */
+/**
+ * The instants from {@code first} to {@code last}, both included; none if they are out of order.
+ */
 record TimeRange(long first, long last) {
   static final TimeRange ALL = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
   private static final TimeRange NONE = new TimeRange(Long.MAX_VALUE, Long.MIN_VALUE);
@@ -78,7 +80,9 @@ record TimeRange(long first, long last) {
     return new TimeRange(Math.min(first, other.first), Math.max(last, other.last));
   }
 
-  /** The range in the only form by which Core picks files. It refuses bounds that are out of order. */
+  /**
+   * The range in the only form by which Core picks files. It refuses bounds that are out of order.
+   */
   List<Expr> conditions(Expr time) {
     if (first > last) {
       return List.of(Expr.FALSE);

@@ -86,7 +86,9 @@ final class TimeSplit {
     return switch (plan) {
       case Plan.Sort sort -> sorted(sort, limit);
       case Plan.Project project ->
-          head(project.input(), limit) instanceof Plan rows ? Plans.withInputs(project, List.of(rows)) : null;
+          head(project.input(), limit) instanceof Plan rows
+              ? Plans.withInputs(project, List.of(rows))
+              : null;
       default -> null;
     };
   }
@@ -146,7 +148,8 @@ final class TimeSplit {
                 part(call, call.function(), call.type());
             case "avg" -> {
               Type type = call.arguments().getFirst().type();
-              Type exact = type.isInteger() ? Type.HUGEINT : Type.decimal(Type.MAX_PRECISION, type.scale());
+              Type exact =
+                  type.isInteger() ? Type.HUGEINT : Type.decimal(Type.MAX_PRECISION, type.scale());
               Expr sum = part(call, "sum", type.isFloat() ? Type.DOUBLE : exact);
               Expr count = part(call, "count", Type.BIGINT);
               yield new Expr.Call(
@@ -161,7 +164,8 @@ final class TimeSplit {
       boolean count = function.equals("count");
       Expr.Ref partial = new Expr.Ref(keys + calls.size(), type);
       Type merged = count ? Type.HUGEINT : type;
-      calls.add(new AggregateCall(function, call.arguments(), false, call.filter(), List.of(), type));
+      calls.add(
+          new AggregateCall(function, call.arguments(), false, call.filter(), List.of(), type));
       merges.add(AggregateCall.of(count ? "sum" : function, merged, partial));
       return new Expr.Ref(partial.index(), merged);
     }

@@ -126,7 +126,8 @@ public final class ArrowTypes {
     String members = children.stream().map(ArrowTypes::text).collect(joining(", "));
     return switch (type) {
       case ArrowType.Bool _ -> "Boolean";
-      case ArrowType.Int integer -> (integer.getIsSigned() ? "Int" : "UInt") + integer.getBitWidth();
+      case ArrowType.Int integer ->
+          (integer.getIsSigned() ? "Int" : "UInt") + integer.getBitWidth();
       case ArrowType.FloatingPoint real -> "Float" + bits(real.getPrecision());
       case ArrowType.Decimal decimal ->
           "Decimal%d(%d, %d)"

@@ -9,7 +9,9 @@ import org.apache.arrow.flatbuf.FieldNode;
 import org.apache.arrow.flatbuf.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
-/** A cursor over a record batch's nodes and buffers. What it hands out has been checked for size. */
+/**
+ * A cursor over a record batch's nodes and buffers. What it hands out has been checked for size.
+ */
 final class Body {
   /** Keeps the index arithmetic of 256-bit values within an int. */
   private static final int MAX_ROWS = 1 << 28;
@@ -72,7 +74,9 @@ final class Body {
       throw corrupt("too few buffers");
     }
     var place = batch.buffers(buffers++);
-    if (place.offset() < 0 || place.length() < 0 || place.length() > bytes.size() - place.offset()) {
+    if (place.offset() < 0
+        || place.length() < 0
+        || place.length() > bytes.size() - place.offset()) {
       throw corrupt("a buffer lies outside its message");
     }
     Buffer buffer = bytes.slice(place.offset(), place.length());
@@ -117,7 +121,8 @@ final class Body {
 
   /** The data buffers of the next column of views. */
   Buffer[] viewData() {
-    long count = views < batch.variadicBufferCountsLength() ? batch.variadicBufferCounts(views) : -1;
+    long count =
+        views < batch.variadicBufferCountsLength() ? batch.variadicBufferCounts(views) : -1;
     views++;
     if (count < 0 || count > IpcMessage.MAX_HEADER / 16) {
       throw corrupt("a wrong count of view buffers");

@@ -43,7 +43,9 @@ final class BytesReaders {
     return Column.bytes(type, node.rows(), node.validity(), offsets, data);
   }
 
-  /** A view is a length, then either the bytes or a prefix, a buffer's index and an offset in it. */
+  /**
+   * A view is a length, then either the bytes or a prefix, a buffer's index and an offset in it.
+   */
   private static Column views(Body body, Type type) {
     Body.Node node = body.node();
     int rows = node.rows();

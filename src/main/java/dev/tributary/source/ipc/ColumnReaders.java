@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses how an Arrow field becomes a column of a planned type. Null becomes any type, text and
- * binary become either, nested types convert member by member, and {@link NumberReaders} has the rest.
+ * binary become either, nested types convert member by member, and {@link NumberReaders} has the
+ * rest.
  */
 final class ColumnReaders {
   private final String column;

@@ -15,8 +15,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a byte stream into messages. A server's error text can complete a half-sent body, so a message
- * is passed on only once the marker that follows it has been seen.
+ * Cuts a byte stream into messages. A server's error text can complete a half-sent body, so a
+ * message is passed on only once the marker that follows it has been seen.
  */
 final class IpcFramer implements Stage<Buffer, IpcMessage> {
   private static final int TAIL_BYTES = 16 << 10;

@@ -4,8 +4,8 @@ import dev.tributary.batch.Buffer;
 import dev.tributary.batch.QueryException;
 
 /**
- * Decodes an LZ4 frame of a known plain size. Blocks may be linked, as Arrow's C++ writer makes them
- * and the Java libraries refuse. Checksums are skipped.
+ * Decodes an LZ4 frame of a known plain size. Blocks may be linked, as Arrow's C++ writer makes
+ * them and the Java libraries refuse. Checksums are skipped.
  *
  * <p>Copies go by whole words, and overshoot by at most {@link Buffer#PADDING}.
  */

@@ -48,7 +48,8 @@ final class NumberReaders {
     return switch (sent) {
       case ArrowType.Int integer -> integer(integer.getBitWidth(), integer.getIsSigned(), type);
       case ArrowType.Decimal decimal when exact -> decimal(decimal, type);
-      case ArrowType.FixedSizeBinary bytes when bytes.getByteWidth() == 16 && kind == Kind.HUGEINT ->
+      case ArrowType.FixedSizeBinary bytes
+          when bytes.getByteWidth() == 16 && kind == Kind.HUGEINT ->
           reader(type, 16, SAME);
       case ArrowType.FloatingPoint real
           when real.getPrecision() == FloatingPointPrecision.DOUBLE && kind == Kind.DOUBLE ->
@@ -119,7 +120,8 @@ final class NumberReaders {
       case DAY_TIME ->
           months
               ? null
-              : reader(type, 8, (sent, node, arena) -> each(node, arena, type, i -> dayTime(sent, i)));
+              : reader(
+                  type, 8, (sent, node, arena) -> each(node, arena, type, i -> dayTime(sent, i)));
       case MONTH_DAY_NANO ->
           reader(
               type,

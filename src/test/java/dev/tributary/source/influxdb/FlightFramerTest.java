@@ -35,15 +35,23 @@ class FlightFramerTest {
         VectorSchemaRoot root = VectorSchemaRoot.of(new BigIntVector("n", allocator))) {
       ((BigIntVector) root.getVector(0)).setSafe(0, 42);
       root.setRowCount(1);
-      append(FlightData.newBuilder().setDataHeader(ByteString.copyFrom(MessageSerializer.serializeMetadata(root.getSchema(), IpcOption.DEFAULT))));
+      append(
+          FlightData.newBuilder()
+              .setDataHeader(
+                  ByteString.copyFrom(
+                      MessageSerializer.serializeMetadata(root.getSchema(), IpcOption.DEFAULT))));
       append(FlightData.newBuilder());
       append(FlightData.newBuilder().setAppMetadata(ByteString.copyFrom(new byte[200])));
       lastMessage = stream.length();
       try (ArrowRecordBatch batch = new VectorUnloader(root).getRecordBatch()) {
         append(
             FlightData.newBuilder()
-                .setDataHeader(ByteString.copyFrom(MessageSerializer.serializeMetadata(batch, IpcOption.DEFAULT)))
-                .setDataBody(ByteString.copyFrom(Buffer.buffer().appendLongLE(1).appendLongLE(42).getBytes())));
+                .setDataHeader(
+                    ByteString.copyFrom(
+                        MessageSerializer.serializeMetadata(batch, IpcOption.DEFAULT)))
+                .setDataBody(
+                    ByteString.copyFrom(
+                        Buffer.buffer().appendLongLE(1).appendLongLE(42).getBytes())));
       }
     }
   }
@@ -57,14 +65,16 @@ class FlightFramerTest {
     try (Memory memory = new Memory(1 << 20, 1 << 20, Runnable::run);
         Scope scope = memory.open("test")) {
       var messages = scope.pipe(Multi.createFrom().items(chunks), _ -> new FlightFramer(scope));
-      return Rows.collect(IpcDecoder.decode(scope, messages, List.of(new Field("n", Type.BIGINT))), scope);
+      return Rows.collect(
+          IpcDecoder.decode(scope, messages, List.of(new Field("n", Type.BIGINT))), scope);
     }
   }
 
   @Test
   void chunksMaySplitAnywhere() {
     for (int at = 0; at <= stream.length(); at++) {
-      assertThat(decode(stream.slice(0, at), stream.slice(at, stream.length()))).containsExactly(row(42L));
+      assertThat(decode(stream.slice(0, at), stream.slice(at, stream.length())))
+          .containsExactly(row(42L));
     }
   }
 
@@ -74,6 +84,7 @@ class FlightFramerTest {
       Buffer cut = stream.slice(0, at);
       assertThatThrownBy(() -> decode(cut)).hasMessageContaining("not well-formed");
     }
-    assertThatThrownBy(() -> decode(stream.setByte(lastMessage, (byte) 1))).hasMessageContaining("not well-formed");
+    assertThatThrownBy(() -> decode(stream.setByte(lastMessage, (byte) 1)))
+        .hasMessageContaining("not well-formed");
   }
 }

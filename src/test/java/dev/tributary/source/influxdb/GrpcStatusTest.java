@@ -20,13 +20,16 @@ class GrpcStatusTest {
     HttpServer server =
         InfluxFixture.VERTX
             .createHttpServer()
-            .requestHandler(request -> answer.handle(request.response().putHeader("content-type", "application/grpc")))
+            .requestHandler(
+                request ->
+                    answer.handle(request.response().putHeader("content-type", "application/grpc")))
             .listen(0, "127.0.0.1")
             .toCompletionStage()
             .toCompletableFuture()
             .join();
     var definition =
-        InfluxFixture.definition("m", "http://127.0.0.1:" + server.actualPort(), Map.of("database", "d", "table", "m"));
+        InfluxFixture.definition(
+            "m", "http://127.0.0.1:" + server.actualPort(), Map.of("database", "d", "table", "m"));
     try (Source source = InfluxFixture.type(Map.of(), Duration.ofMinutes(1)).create(definition)) {
       assertFails(() -> InfluxFixture.table(source), code, text);
     } finally {
@@ -43,15 +46,33 @@ class GrpcStatusTest {
     "ok, none, SOURCE_FAILED, without a status"
   })
   void aStatusIsReadFromHeadersOrTrailers(String status, String message, Code code, String text) {
-    assertEnding(response -> response.putHeader("grpc-status", status).putHeader("grpc-message", message).end(), code, text);
-    assertEnding(response -> response.putTrailer("grpc-status", status).putTrailer("grpc-message", message).end("x"), code, text);
+    assertEnding(
+        response ->
+            response.putHeader("grpc-status", status).putHeader("grpc-message", message).end(),
+        code,
+        text);
+    assertEnding(
+        response ->
+            response.putTrailer("grpc-status", status).putTrailer("grpc-message", message).end("x"),
+        code,
+        text);
   }
 
   @Test
   void anAnswerWithoutAnOkStatusIsAFailure() {
-    assertEnding(response -> response.end(Buffer.buffer(new byte[5])), Code.SOURCE_FAILED, "without a status");
-    assertEnding(response -> response.putTrailer("grpc-status", "0").end("x"), Code.SOURCE_FAILED, "no schema");
-    assertEnding(response -> response.setStatusCode(503).end("busy"), Code.SOURCE_UNAVAILABLE, "HTTP 503");
-    assertEnding(response -> response.putHeader("content-type", "text/html").end("<p>"), Code.SOURCE_FAILED, "not Flight");
+    assertEnding(
+        response -> response.end(Buffer.buffer(new byte[5])),
+        Code.SOURCE_FAILED,
+        "without a status");
+    assertEnding(
+        response -> response.putTrailer("grpc-status", "0").end("x"),
+        Code.SOURCE_FAILED,
+        "no schema");
+    assertEnding(
+        response -> response.setStatusCode(503).end("busy"), Code.SOURCE_UNAVAILABLE, "HTTP 503");
+    assertEnding(
+        response -> response.putHeader("content-type", "text/html").end("<p>"),
+        Code.SOURCE_FAILED,
+        "not Flight");
   }
 }

@@ -28,9 +28,15 @@ class InfluxFileLimitTest {
     long now = Instant.now().getEpochSecond();
     for (InfluxFixture influx : List.of(limited, unlimited)) {
       influx.server.generate(
-          influx.database, "m", POINTS, List.of("host"),
-          "'h' || (n % 3) AS host, n, CASE WHEN n < 9 THEN n * 0.5 END AS f, to_timestamp_seconds(" + now + " - n * 300) AS time");
-      influx.write("hosts,host=h1 owner=\"ann\" 1\nm,host=old n=-1i -9000000000000000000\nm,host=new n=-2i 9000000000000000000");
+          influx.database,
+          "m",
+          POINTS,
+          List.of("host"),
+          "'h' || (n % 3) AS host, n, CASE WHEN n < 9 THEN n * 0.5 END AS f, to_timestamp_seconds("
+              + now
+              + " - n * 300) AS time");
+      influx.write(
+          "hosts,host=h1 owner=\"ann\" 1\nm,host=old n=-1i -9000000000000000000\nm,host=new n=-2i 9000000000000000000");
     }
     unlimited.server.limitFiles(unlimited.database, 100_000);
   }
@@ -66,25 +72,38 @@ class InfluxFileLimitTest {
   @Test
   void aggregatesStayAtTheServer() {
     int before = limited.reads().size();
-    assertThat(limited.measurements("m").run("SELECT count(*) FROM m").value()).isEqualTo(POINTS + 2L);
-    assertThat(limited.reads().stream().skip(before)).hasSizeLessThan(20).allMatch(read -> read.rows() <= 1);
+    assertThat(limited.measurements("m").run("SELECT count(*) FROM m").value())
+        .isEqualTo(POINTS + 2L);
+    assertThat(limited.reads().stream().skip(before))
+        .hasSizeLessThan(20)
+        .allMatch(read -> read.rows() <= 1);
   }
 
   @Test
   void theNewestRowsComeFromTheNewestParts() {
-    assertThat(limited.measurements("m").run("SELECT n FROM m ORDER BY time DESC LIMIT 3").column(0))
+    assertThat(
+            limited.measurements("m").run("SELECT n FROM m ORDER BY time DESC LIMIT 3").column(0))
         .containsExactly(-2L, 0L, 1L);
     assertThat(limited.reads().getLast().sql()).contains(" DESC NULLS FIRST LIMIT 3");
   }
 
   @Test
   void aQueryThatPassesTimeOnIsSplitToo() {
-    assertThat(limited.query("SELECT time, n FROM m WHERE n >= 0").run("SELECT count(*) FROM q").value())
+    assertThat(
+            limited
+                .query("SELECT time, n FROM m WHERE n >= 0")
+                .run("SELECT count(*) FROM q")
+                .value())
         .isEqualTo((long) POINTS);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"SELECT avg(n) AS n FROM m", "SELECT * FROM m LIMIT 5", "SELECT * FROM m ORDER BY n"})
+  @ValueSource(
+      strings = {
+        "SELECT avg(n) AS n FROM m",
+        "SELECT * FROM m LIMIT 5",
+        "SELECT * FROM m ORDER BY n"
+      })
   void whatCannotBeSplitNamesTheLimitAndTheRemedy(String query) {
     Queries queries = limited.query(query);
     assertThatThrownBy(() -> queries.run("SELECT n FROM q"))
@@ -102,7 +121,9 @@ class InfluxFileLimitTest {
       for (List<TimeRange> halves; !(halves = range.halves(now)).isEmpty(); steps++) {
         long cut = halves.getLast().first();
         assertThat(cut).isGreaterThan(range.first()).isLessThanOrEqualTo(range.last());
-        assertThat(halves).containsExactly(new TimeRange(range.first(), cut - 1), new TimeRange(cut, range.last()));
+        assertThat(halves)
+            .containsExactly(
+                new TimeRange(range.first(), cut - 1), new TimeRange(cut, range.last()));
         range = halves.get(random.nextInt(10) < bias ? 1 : 0);
       }
       assertThat(steps).isLessThan(50);

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 
 /** A database of a test's own, and sources on it that share one connection. */
 final class InfluxFixture implements AutoCloseable {
-  static final Vertx VERTX = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2).setUseDaemonThread(true));
+  static final Vertx VERTX =
+      Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2).setUseDaemonThread(true));
 
   final InfluxServer server = InfluxServer.shared();
   final String database = server.createDatabase();

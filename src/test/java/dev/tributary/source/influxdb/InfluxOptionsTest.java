@@ -108,7 +108,8 @@ class InfluxOptionsTest {
         () -> parse("http://127.0.0.1", "database=d&table=m&ca_file=" + certificate),
         "options.ca_file: needs an https://");
     assertRefused(
-        () -> parse(URL, "database=d&table=m&cert_file=" + certificate + "&key_file=" + certificate),
+        () ->
+            parse(URL, "database=d&table=m&cert_file=" + certificate + "&key_file=" + certificate),
         "options.key_file: the file does not hold");
   }
 
@@ -116,7 +117,18 @@ class InfluxOptionsTest {
   @CsvSource({"true, false, hierarchy_level", "false, true, access_mode"})
   void catalogModeAndWritingAreRefused(boolean catalog, boolean writable, String key) {
     var definition =
-        new SourceDefinition("cpu", "influxdb", null, URL, Map.of(), catalog, writable, false, null, "ctx.yaml", Map.of());
+        new SourceDefinition(
+            "cpu",
+            "influxdb",
+            null,
+            URL,
+            Map.of(),
+            catalog,
+            writable,
+            false,
+            null,
+            "ctx.yaml",
+            Map.of());
     assertRefused(() -> InfluxOptions.of(definition, SERVICES), key);
   }
 
@@ -136,7 +148,8 @@ class InfluxOptionsTest {
 
   @Test
   void aQueryWinsOverAMeasurementAndAHeaderOverTheDatabase() {
-    InfluxOptions parsed = parse(URL, "database=d&flight.sql.header.database=e&table=m&query=SELECT 1");
+    InfluxOptions parsed =
+        parse(URL, "database=d&flight.sql.header.database=e&table=m&query=SELECT 1");
     assertThat(parsed.relation().from()).isEqualTo("(SELECT 1)");
     assertThat(parsed.identity().database()).isEqualTo("e");
   }

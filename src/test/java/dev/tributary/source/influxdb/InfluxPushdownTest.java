@@ -48,23 +48,79 @@ class InfluxPushdownTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "host = 'a'", "host <> 'a'", "host > 'B'", "host = zone", "host = s", "host IS NULL", "'a' < host",
-        "host IS NOT DISTINCT FROM zone", "host IS DISTINCT FROM 'a'", "s = 'it''s'", "s = 'a\\b_%'",
-        "host IN ('a', '日本', 'q', 'r')", "host NOT IN ('a', 'q', 'r', 's')", "n IN (7, NULL, 1, 2)",
-        "host = 'a' OR host = 'c'", "(host = 'a' AND zone = 'x') OR (host = 'B' AND n = 0)",
-        "ok", "NOT ok", "ok IS NULL", "ok = false", "ok OR n > 0", "ok < true",
-        "f = 0", "f = -0.0", "f < 0", "f <= 0", "f >= 0", "f <> 0", "f > 2.4", "f IN (0, 2.5, 7, 8)", "f = -f",
-        "f / f > 1", "f / f = f / f", "f / 0 < 0", "f * f > 1e308", "f = n",
-        "n > 2.5", "n = 3.0", "n = 2.5", "n / 2 = -3", "n % 2 = -1", "n - -3 > 0", "n BETWEEN -7 AND 0",
-        "big = 9223372036854775807", "big = -9223372036854775808", "big < 9223372036854775808",
-        "u > 9223372036854775807", "u > -1", "u = 18446744073709551615", "u > n", "u IN (0, 5, -1, 9)",
-        "s LIKE '%'", "s LIKE ''", "s LIKE 'line_two'", "s LIKE '%''%'", "s LIKE 'Stra_e _ _'", "host LIKE 'a'",
-        "host NOT LIKE '_'", "host ILIKE 'b%'", "s ILIKE '%STRA_E%'", "starts_with(s, 'it')", "ends_with(host, '本')",
-        "time = '2023-11-14T22:13:20.123456789Z'", "time > '2023-11-14T22:13:20.123456789'",
-        "time >= '2023-11-15T00:13:20+01:00'", "time <> '1970-01-01'", "time < now() - INTERVAL '1 day'",
-        "time < '1970-01-01' OR time > '2024-01-01'", "time IN ('1970-01-01', '2024-03-01')",
-        "time > '2024-01-01' AND time < '2023-01-01'", "date_part('hour', time) = 23",
-        "CAST(time AS DATE) = DATE '1969-12-31'", "time + INTERVAL '1 hour' > '2024-03-01'"
+        "host = 'a'",
+        "host <> 'a'",
+        "host > 'B'",
+        "host = zone",
+        "host = s",
+        "host IS NULL",
+        "'a' < host",
+        "host IS NOT DISTINCT FROM zone",
+        "host IS DISTINCT FROM 'a'",
+        "s = 'it''s'",
+        "s = 'a\\b_%'",
+        "host IN ('a', '日本', 'q', 'r')",
+        "host NOT IN ('a', 'q', 'r', 's')",
+        "n IN (7, NULL, 1, 2)",
+        "host = 'a' OR host = 'c'",
+        "(host = 'a' AND zone = 'x') OR (host = 'B' AND n = 0)",
+        "ok",
+        "NOT ok",
+        "ok IS NULL",
+        "ok = false",
+        "ok OR n > 0",
+        "ok < true",
+        "f = 0",
+        "f = -0.0",
+        "f < 0",
+        "f <= 0",
+        "f >= 0",
+        "f <> 0",
+        "f > 2.4",
+        "f IN (0, 2.5, 7, 8)",
+        "f = -f",
+        "f / f > 1",
+        "f / f = f / f",
+        "f / 0 < 0",
+        "f * f > 1e308",
+        "f = n",
+        "n > 2.5",
+        "n = 3.0",
+        "n = 2.5",
+        "n / 2 = -3",
+        "n % 2 = -1",
+        "n - -3 > 0",
+        "n BETWEEN -7 AND 0",
+        "big = 9223372036854775807",
+        "big = -9223372036854775808",
+        "big < 9223372036854775808",
+        "u > 9223372036854775807",
+        "u > -1",
+        "u = 18446744073709551615",
+        "u > n",
+        "u IN (0, 5, -1, 9)",
+        "s LIKE '%'",
+        "s LIKE ''",
+        "s LIKE 'line_two'",
+        "s LIKE '%''%'",
+        "s LIKE 'Stra_e _ _'",
+        "host LIKE 'a'",
+        "host NOT LIKE '_'",
+        "host ILIKE 'b%'",
+        "s ILIKE '%STRA_E%'",
+        "starts_with(s, 'it')",
+        "ends_with(host, '本')",
+        "time = '2023-11-14T22:13:20.123456789Z'",
+        "time > '2023-11-14T22:13:20.123456789'",
+        "time >= '2023-11-15T00:13:20+01:00'",
+        "time <> '1970-01-01'",
+        "time < now() - INTERVAL '1 day'",
+        "time < '1970-01-01' OR time > '2024-01-01'",
+        "time IN ('1970-01-01', '2024-03-01')",
+        "time > '2024-01-01' AND time < '2023-01-01'",
+        "date_part('hour', time) = 23",
+        "CAST(time AS DATE) = DATE '1969-12-31'",
+        "time + INTERVAL '1 hour' > '2024-03-01'"
       })
   void conditionsArePushedAndGiveTheSameAnswers(String condition) {
     queries.pushed("SELECT id FROM m WHERE " + condition);
@@ -75,18 +131,77 @@ class InfluxPushdownTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "n + 1", "n * n - id", "-n", "abs(n)", "n / 2", "n % 4", "f + n", "f / n", "f % 2", "-f", "n * 1.5", "n + 0.25",
-        "n / 2.0", "f * 0.1", "u + 1", "u - big", "-u", "big * 1.5", "CAST(big * 0.001 AS DOUBLE)", "CAST(u AS DOUBLE)",
-        "CAST(n AS VARCHAR)", "CAST(ok AS VARCHAR)", "CAST(ok AS BIGINT)", "CAST(n AS DECIMAL(10, 2))",
-        "abs(f)", "floor(f)", "ceil(f)", "round(f)", "round(f / 3, 2)", "round(f, 2)", "isnan(f / f)", "iszero(f)", "nanvl(f / f, 3)",
-        "host || s", "concat(host, '-', zone)", "lower(s)", "upper(s)", "upper(host)", "length(s)", "octet_length(host)",
-        "replace(s, 'a', host)", "split_part(s, ' ', 2)", "left(s, 5)", "right(s, 3)", "substr(s, 5)", "substr(s, 2, 7)", "substr(host, 9, 0)",
-        "coalesce(host, zone, 'none')", "coalesce(u, 1)", "coalesce(f, n)", "CASE WHEN ok THEN host END",
-        "CASE WHEN n <> 0 THEN 21 / n ELSE -1 END", "CASE host WHEN 'a' THEN 1.5 WHEN 'B' THEN 2 END", "CASE WHEN ok THEN time END",
-        "date_bin(INTERVAL '1 second', time)", "date_bin(INTERVAL '7 days', time)", "date_bin(INTERVAL '90 minutes', time, TIMESTAMP '2031-01-01 00:10:00')",
-        "date_bin(INTERVAL '3 months', time)", "date_trunc('millisecond', time)", "date_trunc('hour', time)", "date_trunc('day', time)",
-        "date_trunc('week', time)", "date_trunc('month', time)", "date_trunc('year', time)", "CAST(time AS DATE)", "time - INTERVAL '36 hours'",
-        "date_part('dow', time)", "date_part('week', time)", "date_part('doy', time)", "date_part('minute', time)", "EXTRACT(year FROM time)"
+        "n + 1",
+        "n * n - id",
+        "-n",
+        "abs(n)",
+        "n / 2",
+        "n % 4",
+        "f + n",
+        "f / n",
+        "f % 2",
+        "-f",
+        "n * 1.5",
+        "n + 0.25",
+        "n / 2.0",
+        "f * 0.1",
+        "u + 1",
+        "u - big",
+        "-u",
+        "big * 1.5",
+        "CAST(big * 0.001 AS DOUBLE)",
+        "CAST(u AS DOUBLE)",
+        "CAST(n AS VARCHAR)",
+        "CAST(ok AS VARCHAR)",
+        "CAST(ok AS BIGINT)",
+        "CAST(n AS DECIMAL(10, 2))",
+        "abs(f)",
+        "floor(f)",
+        "ceil(f)",
+        "round(f)",
+        "round(f / 3, 2)",
+        "round(f, 2)",
+        "isnan(f / f)",
+        "iszero(f)",
+        "nanvl(f / f, 3)",
+        "host || s",
+        "concat(host, '-', zone)",
+        "lower(s)",
+        "upper(s)",
+        "upper(host)",
+        "length(s)",
+        "octet_length(host)",
+        "replace(s, 'a', host)",
+        "split_part(s, ' ', 2)",
+        "left(s, 5)",
+        "right(s, 3)",
+        "substr(s, 5)",
+        "substr(s, 2, 7)",
+        "substr(host, 9, 0)",
+        "coalesce(host, zone, 'none')",
+        "coalesce(u, 1)",
+        "coalesce(f, n)",
+        "CASE WHEN ok THEN host END",
+        "CASE WHEN n <> 0 THEN 21 / n ELSE -1 END",
+        "CASE host WHEN 'a' THEN 1.5 WHEN 'B' THEN 2 END",
+        "CASE WHEN ok THEN time END",
+        "date_bin(INTERVAL '1 second', time)",
+        "date_bin(INTERVAL '7 days', time)",
+        "date_bin(INTERVAL '90 minutes', time, TIMESTAMP '2031-01-01 00:10:00')",
+        "date_bin(INTERVAL '3 months', time)",
+        "date_trunc('millisecond', time)",
+        "date_trunc('hour', time)",
+        "date_trunc('day', time)",
+        "date_trunc('week', time)",
+        "date_trunc('month', time)",
+        "date_trunc('year', time)",
+        "CAST(time AS DATE)",
+        "time - INTERVAL '36 hours'",
+        "date_part('dow', time)",
+        "date_part('week', time)",
+        "date_part('doy', time)",
+        "date_part('minute', time)",
+        "EXTRACT(year FROM time)"
       })
   void valuesArePushedAndGiveTheSameAnswers(String value) {
     queries.pushed("SELECT id, " + value + " FROM m");
@@ -96,13 +211,35 @@ class InfluxPushdownTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "count(*)", "count(host)", "count(DISTINCT host)", "count(DISTINCT f)", "count(DISTINCT f / f)", "count(DISTINCT u), count(*)",
-        "sum(big)", "sum(u)", "sum(u + 1)", "sum(n * 1.5)", "sum(f)", "avg(n)", "avg(u)", "avg(n * 1.5)", "sum(n), sum(CAST(n AS DOUBLE))",
-        "min(host), max(host)", "min(s), max(s)", "min(time), max(time)", "min(u), max(u)", "min(ok), max(ok)", "min(f), max(f)",
-        "min(f / 0), max(f / 0)", "min(abs(f + 9) / 0), max(-abs(f + 9) / 0)", "bool_and(ok), bool_or(ok)",
-        "stddev(n), var_pop(n), var_samp(n), stddev_pop(n)", "median(n)",
+        "count(*)",
+        "count(host)",
+        "count(DISTINCT host)",
+        "count(DISTINCT f)",
+        "count(DISTINCT f / f)",
+        "count(DISTINCT u), count(*)",
+        "sum(big)",
+        "sum(u)",
+        "sum(u + 1)",
+        "sum(n * 1.5)",
+        "sum(f)",
+        "avg(n)",
+        "avg(u)",
+        "avg(n * 1.5)",
+        "sum(n), sum(CAST(n AS DOUBLE))",
+        "min(host), max(host)",
+        "min(s), max(s)",
+        "min(time), max(time)",
+        "min(u), max(u)",
+        "min(ok), max(ok)",
+        "min(f), max(f)",
+        "min(f / 0), max(f / 0)",
+        "min(abs(f + 9) / 0), max(-abs(f + 9) / 0)",
+        "bool_and(ok), bool_or(ok)",
+        "stddev(n), var_pop(n), var_samp(n), stddev_pop(n)",
+        "median(n)",
         "count(*) FILTER (WHERE ok), sum(n) FILTER (WHERE n > 0), count(DISTINCT host) FILTER (WHERE NOT ok)",
-        "selector_first(f, time)['value'], selector_last(host, time)['time']", "selector_max(big, time), selector_min(f, time)",
+        "selector_first(f, time)['value'], selector_last(host, time)['time']",
+        "selector_max(big, time), selector_min(f, time)",
         "selector_last(s, time) FILTER (WHERE ok)"
       })
   void aggregatesArePushedAndGiveTheSameAnswers(String calls) {
@@ -125,7 +262,7 @@ class InfluxPushdownTest {
         "SELECT DISTINCT zone, ok FROM m",
         "SELECT max(c) FROM (SELECT count(*) AS c FROM m GROUP BY host) AS g",
         "SELECT 1 FROM m",
-"SELECT floor(f / 10) * 10, date_bin(INTERVAL '1 day', time), count(*) FROM m GROUP BY 1, 2 ORDER BY 1, 2",
+        "SELECT floor(f / 10) * 10, date_bin(INTERVAL '1 day', time), count(*) FROM m GROUP BY 1, 2 ORDER BY 1, 2",
         "SELECT m.id, d.load FROM m JOIN d ON m.host = d.host AND m.n > d.k",
         "SELECT m.id, d.load FROM m JOIN d ON m.f = d.z",
         "SELECT m.id, d.load, d.time IS NULL FROM m LEFT JOIN d ON m.time = d.time AND d.load > 2",
@@ -143,7 +280,7 @@ class InfluxPushdownTest {
   @ValueSource(
       strings = {
         "SELECT id FROM m WHERE host ILIKE 'b'",
-"SELECT sum(f * (f + 1)), sum(f * f + 1) FROM m WHERE id < 5",
+        "SELECT sum(f * (f + 1)), sum(f * f + 1) FROM m WHERE id < 5",
         "SELECT id FROM m WHERE s LIKE 'a\\\\b\\_\\%'",
         "SELECT id FROM m WHERE n NOT IN (SELECT k FROM d)",
         "SELECT id FROM m WHERE host NOT IN ('a', 'q', 'r', 's') OR host NOT IN ('t', 'u', 'v', 'w')",
@@ -166,10 +303,28 @@ class InfluxPushdownTest {
 
   @Test
   void eachTypeArrivesWholeAtItsExtremes() {
-    assertThat(queries.pushed("SELECT time, host, f, big, u, ok, s FROM m WHERE id IN (1, 3, 6) ORDER BY id").rows())
+    assertThat(
+            queries
+                .pushed(
+                    "SELECT time, host, f, big, u, ok, s FROM m WHERE id IN (1, 3, 6) ORDER BY id")
+                .rows())
         .containsExactly(
-            row(-1_500_000_001L, "a", -0.0, Long.MAX_VALUE, new BigDecimal("18446744073709551615"), true, "it's"),
-            row(1_700_000_000_123_456_789L, "B", 2.5, Long.MIN_VALUE, new BigDecimal("18446744073709551615"), null, ""),
+            row(
+                -1_500_000_001L,
+                "a",
+                -0.0,
+                Long.MAX_VALUE,
+                new BigDecimal("18446744073709551615"),
+                true,
+                "it's"),
+            row(
+                1_700_000_000_123_456_789L,
+                "B",
+                2.5,
+                Long.MIN_VALUE,
+                new BigDecimal("18446744073709551615"),
+                null,
+                ""),
             row(1_709_251_200_000_000_000L, "c", null, null, null, null, null));
   }
 
@@ -180,17 +335,30 @@ class InfluxPushdownTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"big + 1", "big - 1", "big * 2", "-big", "abs(big)", "big / -1", "1 / n", "CAST(u AS BIGINT)", "CAST(big AS DECIMAL(5, 1))"})
+  @ValueSource(
+      strings = {
+        "big + 1",
+        "big - 1",
+        "big * 2",
+        "-big",
+        "abs(big)",
+        "big / -1",
+        "1 / n",
+        "CAST(u AS BIGINT)",
+        "CAST(big AS DECIMAL(5, 1))"
+      })
   void aValueThatCannotBeComputedIsAnError(String value) {
     assertThatThrownBy(() -> queries.run("SELECT " + value + " FROM m"))
         .hasMessageContaining("InfluxDB")
         .isInstanceOfSatisfying(
-            QueryException.class, e -> assertThat(e.code()).isEqualTo(QueryException.Code.INVALID_VALUE));
+            QueryException.class,
+            e -> assertThat(e.code()).isEqualTo(QueryException.Code.INVALID_VALUE));
   }
 
   @Test
   void boundsOnTimeAreMergedIntoThePlainForm() {
-    String where = "time > '2020-01-01' AND '2023-01-01' <= time AND time <= '2024-01-01' AND time < now()";
+    String where =
+        "time > '2020-01-01' AND '2023-01-01' <= time AND time <= '2024-01-01' AND time < now()";
     assertThat(queries.pushed("SELECT id FROM m WHERE " + where).statement())
         .endsWith(
             "WHERE (t0.\"time\" >= TIMESTAMP '2023-01-01T00:00:00')"
@@ -199,28 +367,47 @@ class InfluxPushdownTest {
 
   @Test
   void anyOtherConditionOnTimeIsHiddenFromCoreAndStillBoundsTheScan() {
-    assertThat(queries.pushed("SELECT id FROM m WHERE time IN ('1970-01-01', '2024-03-01')").statement())
+    assertThat(
+            queries
+                .pushed("SELECT id FROM m WHERE time IN ('1970-01-01', '2024-03-01')")
+                .statement())
         .contains("WHERE (t0.\"time\" >= TIMESTAMP '1970-01-01T00:00:00') AND (t0.\"time\" < ")
         .endsWith(" IS TRUE)");
   }
 
   @Test
   void tagsAreComparedAsTheyAreStored() {
-    assertThat(queries.with(Map.of("host", "a' OR 'x'='x")).pushed("SELECT id FROM m WHERE host = {host}"))
+    assertThat(
+            queries
+                .with(Map.of("host", "a' OR 'x'='x"))
+                .pushed("SELECT id FROM m WHERE host = {host}"))
         .satisfies(result -> assertThat(result.rows()).isEmpty())
-        .satisfies(result -> assertThat(result.statement()).endsWith("(t0.\"host\" = 'a'' OR ''x''=''x')"));
+        .satisfies(
+            result ->
+                assertThat(result.statement()).endsWith("(t0.\"host\" = 'a'' OR ''x''=''x')"));
   }
 
   @Test
   void anyTextSurvivesTheJourney() {
     String text = "\0\n\t\"'\\ $1 /* -- 😀\\";
-    assertThat(queries.with(Map.of("text", text)).pushed("SELECT host || {text} FROM m WHERE id = 1").value()).isEqualTo("a" + text);
+    assertThat(
+            queries
+                .with(Map.of("text", text))
+                .pushed("SELECT host || {text} FROM m WHERE id = 1")
+                .value())
+        .isEqualTo("a" + text);
   }
 
   @Test
   void awkwardNamesAreQuoted() {
-    Queries odd = new Queries(List.of(InfluxFixture.table(influx.source("odd", influx.server.url(), "table", "odd.Name"))));
-    assertThat(odd.pushed("SELECT \"Tag \"\"x\", t0 + 1 AS c0, \"select\" FROM odd WHERE c0 = 1").rows())
+    Queries odd =
+        new Queries(
+            List.of(
+                InfluxFixture.table(
+                    influx.source("odd", influx.server.url(), "table", "odd.Name"))));
+    assertThat(
+            odd.pushed("SELECT \"Tag \"\"x\", t0 + 1 AS c0, \"select\" FROM odd WHERE c0 = 1")
+                .rows())
         .containsExactly(row("v", 3L, 3L));
   }
 }

@@ -45,17 +45,20 @@ class InfluxQueryOptionTest {
         "SELECT n FROM m WHERE n > 3 UNION ALL SELECT n FROM m WHERE n <= 3 ORDER BY n"
       })
   void workIsPushedOntoAQuery(String query) {
-    assertThat(influx.query(query).pushed("SELECT count(*) FROM q WHERE n > 1").value()).isEqualTo(3L);
+    assertThat(influx.query(query).pushed("SELECT count(*) FROM q WHERE n > 1").value())
+        .isEqualTo(3L);
   }
 
   @Test
   void aFilterAppliesAfterAnInnerLimit() {
     Queries queries = influx.query("SELECT n, ok FROM m ORDER BY n DESC LIMIT 2;");
     assertThat(queries.same("SELECT n FROM q WHERE ok").column(0)).containsExactly(4L);
-    assertThat(queries.same("SELECT n FROM q GROUP BY n HAVING n < 4").column(0)).containsExactly(3L);
+    assertThat(queries.same("SELECT n FROM q GROUP BY n HAVING n < 4").column(0))
+        .containsExactly(3L);
     assertThat(queries.pushed("SELECT min(n) FROM q").value()).isEqualTo(3L);
     assertThat(queries.pushed("SELECT n FROM q LIMIT 5 OFFSET 1").column(0)).containsExactly(3L);
-    assertThat(queries.pushed("SELECT n FROM q ORDER BY n LIMIT 3").column(0)).containsExactly(3L, 4L);
+    assertThat(queries.pushed("SELECT n FROM q ORDER BY n LIMIT 3").column(0))
+        .containsExactly(3L, 4L);
   }
 
   @ParameterizedTest
@@ -75,14 +78,16 @@ class InfluxQueryOptionTest {
   @Test
   void boundsThatContradictTheQuerysOwnGiveNoRows() {
     Queries queries = influx.query("SELECT * FROM m WHERE time < '2023-11-15'");
-    assertThat(queries.pushed("SELECT count(*) FROM q WHERE time > '2024-01-01'").value()).isEqualTo(0L);
+    assertThat(queries.pushed("SELECT count(*) FROM q WHERE time > '2024-01-01'").value())
+        .isEqualTo(0L);
   }
 
   @Test
   void aConditionOnAComputedTimeIsHiddenFromCore() {
     Queries.Result result =
         influx
-            .query("SELECT host, date_bin(INTERVAL '1 hour', time) AS hour, avg(n) FROM m GROUP BY host, hour")
+            .query(
+                "SELECT host, date_bin(INTERVAL '1 hour', time) AS hour, avg(n) FROM m GROUP BY host, hour")
             .pushed("SELECT host, \"avg(m.n)\" FROM q WHERE hour > '2023-11-14T23:30:00'");
     assertThat(result.rows()).containsExactly(row("c", 4.0));
     assertThat(result.statement()).endsWith(" IS TRUE)");
@@ -102,10 +107,25 @@ class InfluxQueryOptionTest {
     long time = 1_700_007_200_001_000_000L;
     assertThat(queries.pushed("SELECT * FROM q WHERE small * 100 = 400").rows())
         .containsExactly(
-            row(4L, 4.0, new BigDecimal("4.00"), 19_676L, "00:13:20.001", time, time, "c", 0L,
-                86_400_000_000_000L, row(4L, null), row(4L), null));
-    assertThat(queries.pushed("SELECT large FROM q WHERE coarse >= '2023-11-15T00:13:20.0015'").rows()).isEmpty();
-    queries.pushed("SELECT clock, date_trunc('day', zoned), exact + 1 FROM q WHERE day < DATE '2023-11-15' AND large = 'a'");
+            row(
+                4L,
+                4.0,
+                new BigDecimal("4.00"),
+                19_676L,
+                "00:13:20.001",
+                time,
+                time,
+                "c",
+                0L,
+                86_400_000_000_000L,
+                row(4L, null),
+                row(4L),
+                null));
+    assertThat(
+            queries.pushed("SELECT large FROM q WHERE coarse >= '2023-11-15T00:13:20.0015'").rows())
+        .isEmpty();
+    queries.pushed(
+        "SELECT clock, date_trunc('day', zoned), exact + 1 FROM q WHERE day < DATE '2023-11-15' AND large = 'a'");
     queries.same("SELECT sum(single), max(span), max(list[1]) FROM q WHERE single > 1.5");
   }
 }

@@ -11,7 +11,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** Queries from a small grammar, in which {@code <b>} is a boolean, {@code <i>} an integer and so on. */
+/**
+ * Queries from a small grammar, in which {@code <b>} is a boolean, {@code <i>} an integer and so
+ * on.
+ */
 class InfluxRandomQueriesTest {
   private static final int QUERIES = Integer.getInteger("tributary.test.queries", 120);
   private static final long SEED = Long.getLong("tributary.test.seed", 1);
@@ -24,27 +27,97 @@ class InfluxRandomQueriesTest {
           "u", List.of("u", "u", "2.5", "-1", "n"),
           "f", List.of("f", "f", "g", "0e0", "1e0", "-2.5e0"),
           "s", List.of("host", "host", "s", "'a'", "''", "'é'"),
-          "t", List.of("time", "time", "TIMESTAMP '1970-01-01 00:00:00'", "TIMESTAMP '1970-01-03 05:00:00'"));
+          "t",
+              List.of(
+                  "time",
+                  "time",
+                  "TIMESTAMP '1970-01-01 00:00:00'",
+                  "TIMESTAMP '1970-01-03 05:00:00'"));
 
   private static final Map<String, List<String>> RULES =
       Map.of(
           "b",
           List.of(
-              "<b> AND <b>", "<b> OR <b>", "NOT <b>", "<b> = <b>", "<b> IS NULL", "<b> IS NOT TRUE", "<i> < <i>", "<i> = <i>", "<u> >= <u>", "<f> <= <f>",
-              "<f> = <f>", "<f> IS DISTINCT FROM <f>", "<s> <> <s>", "<s> > <s>", "<t> >= <t>", "<t> < <t>", "<t> = <t>", "<s> LIKE '%a%'", "<s> ILIKE 'A%'",
-              "<s> IN ('a', 'b')", "<s> NOT IN ('b', 'c', 'd', 'e')", "<i> IN (0, 1, 2, NULL)", "<i> NOT IN (3, 4, 5, 6)", "<f> IN (0, 1, 2.5, 3)",
-              "<i> BETWEEN <i> AND <i>", "<s> IS NULL", "coalesce(<b>, <b>)"),
+              "<b> AND <b>",
+              "<b> OR <b>",
+              "NOT <b>",
+              "<b> = <b>",
+              "<b> IS NULL",
+              "<b> IS NOT TRUE",
+              "<i> < <i>",
+              "<i> = <i>",
+              "<u> >= <u>",
+              "<f> <= <f>",
+              "<f> = <f>",
+              "<f> IS DISTINCT FROM <f>",
+              "<s> <> <s>",
+              "<s> > <s>",
+              "<t> >= <t>",
+              "<t> < <t>",
+              "<t> = <t>",
+              "<s> LIKE '%a%'",
+              "<s> ILIKE 'A%'",
+              "<s> IN ('a', 'b')",
+              "<s> NOT IN ('b', 'c', 'd', 'e')",
+              "<i> IN (0, 1, 2, NULL)",
+              "<i> NOT IN (3, 4, 5, 6)",
+              "<f> IN (0, 1, 2.5, 3)",
+              "<i> BETWEEN <i> AND <i>",
+              "<s> IS NULL",
+              "coalesce(<b>, <b>)"),
           "i",
-          List.of("<i> + <i>", "<i> * <i>", "- <i>", "abs(<i>)", "<i> / 2", "<i> % 3", "length(<s>)", "coalesce(<i>, <i>)", "nullif(<i>, <i>)",
-              "CASE WHEN <b> THEN <i> END", "CASE WHEN <b> THEN <i> WHEN <b> THEN <i> ELSE <i> END", "CAST(<b> AS BIGINT)", "date_part('hour', <t>)"),
-          "u", List.of("<u> + <u>", "<u> - <i>", "<i> * 0.25", "- <u>", "coalesce(<u>, <u>)", "CASE WHEN <b> THEN <u> ELSE <u> END"),
+          List.of(
+              "<i> + <i>",
+              "<i> * <i>",
+              "- <i>",
+              "abs(<i>)",
+              "<i> / 2",
+              "<i> % 3",
+              "length(<s>)",
+              "coalesce(<i>, <i>)",
+              "nullif(<i>, <i>)",
+              "CASE WHEN <b> THEN <i> END",
+              "CASE WHEN <b> THEN <i> WHEN <b> THEN <i> ELSE <i> END",
+              "CAST(<b> AS BIGINT)",
+              "date_part('hour', <t>)"),
+          "u",
+          List.of(
+              "<u> + <u>",
+              "<u> - <i>",
+              "<i> * 0.25",
+              "- <u>",
+              "coalesce(<u>, <u>)",
+              "CASE WHEN <b> THEN <u> ELSE <u> END"),
           "f",
-          List.of("<f> + <f>", "<f> * <f>", "<f> / <f>", "<f> % <f>", "- <f>", "abs(<f>)", "round(<f>)", "floor(<f>)", "CAST(<i> AS DOUBLE)", "<i> / 4.0",
-              "coalesce(<f>, <f>)", "CASE WHEN <b> THEN <f> END"),
+          List.of(
+              "<f> + <f>",
+              "<f> * <f>",
+              "<f> / <f>",
+              "<f> % <f>",
+              "- <f>",
+              "abs(<f>)",
+              "round(<f>)",
+              "floor(<f>)",
+              "CAST(<i> AS DOUBLE)",
+              "<i> / 4.0",
+              "coalesce(<f>, <f>)",
+              "CASE WHEN <b> THEN <f> END"),
           "s",
-          List.of("<s> || <s>", "concat(<s>, <s>)", "upper(<s>)", "left(<s>, 1)", "substr(<s>, 2)", "CAST(<i> AS VARCHAR)", "coalesce(<s>, <s>)",
+          List.of(
+              "<s> || <s>",
+              "concat(<s>, <s>)",
+              "upper(<s>)",
+              "left(<s>, 1)",
+              "substr(<s>, 2)",
+              "CAST(<i> AS VARCHAR)",
+              "coalesce(<s>, <s>)",
               "CASE WHEN <b> THEN <s> ELSE <s> END"),
-          "t", List.of("<t> + INTERVAL '5 hours'", "date_bin(INTERVAL '7 hours', <t>)", "date_trunc('month', <t>)", "CASE WHEN <b> THEN <t> END"));
+          "t",
+          List.of(
+              "<t> + INTERVAL '5 hours'",
+              "date_bin(INTERVAL '7 hours', <t>)",
+              "date_trunc('month', <t>)",
+              "CASE WHEN <b> THEN <t> END"));
 
   private static final List<String> QUERY_SHAPES =
       List.of(
@@ -71,7 +144,7 @@ class InfluxRandomQueriesTest {
         try {
           whole += queries.same(sql).whole() ? 1 : 0;
         } catch (RuntimeException | AssertionError e) {
-          failures.add(sql + "\n" + e); 
+          failures.add(sql + "\n" + e);
         }
       }
       assertThat(failures).isEmpty();

@@ -59,18 +59,26 @@ class InfluxSourceTest {
   }
 
   private static boolean answers(Source source) {
-    return source.probe().replaceWith(true).onFailure().recoverWithItem(false).await().indefinitely();
+    return source
+        .probe()
+        .replaceWith(true)
+        .onFailure()
+        .recoverWithItem(false)
+        .await()
+        .indefinitely();
   }
 
   private Queries many(String at) {
-    influx.server.generate(influx.database, "many", MANY, List.of(), "n, to_timestamp_nanos(n) AS time");
+    influx.server.generate(
+        influx.database, "many", MANY, List.of(), "n, to_timestamp_nanos(n) AS time");
     return new Queries(List.of(table(influx.source("many", at, "table", "many"))));
   }
 
   @Test
   void theSchemaComesWithoutReadingAnyRow() {
     assertThat(influx.measurement("m").columns())
-        .extracting(SourceColumn::name, SourceColumn::type, SourceColumn::arrowType, SourceColumn::nullable)
+        .extracting(
+            SourceColumn::name, SourceColumn::type, SourceColumn::arrowType, SourceColumn::nullable)
         .containsExactly(
             tuple("f", Type.DOUBLE, "Float64", true),
             tuple("host", Type.VARCHAR, "Utf8", true),
@@ -84,7 +92,10 @@ class InfluxSourceTest {
 
   @Test
   void aQueryIsOneCallWithTheSourcesHeaders() {
-    Queries queries = new Queries(List.of(table(influx.source("m", url, "table", "m", "flight.sql.header.x-team", "red"))));
+    Queries queries =
+        new Queries(
+            List.of(
+                table(influx.source("m", url, "table", "m", "flight.sql.header.x-team", "red"))));
     int before = influx.server.queries(influx.database).size();
     String sent = queries.run("SELECT n FROM m WHERE host = 'a'").statement();
     assertThat(influx.server.queries(influx.database).stream().skip(before))
@@ -95,8 +106,13 @@ class InfluxSourceTest {
   @Test
   void connectorsAreEqualOnlyForOneDatabaseAndIdentity() {
     SourceTable plain = influx.measurement("m");
-    assertThat(table(influx.source("q", url + "/", "query", "SELECT 1")).connector()).isEqualTo(plain.connector());
-    assertThat(table(influx.source("m", url, "table", "m", "flight.sql.password", influx.server.token())).connector())
+    assertThat(table(influx.source("q", url + "/", "query", "SELECT 1")).connector())
+        .isEqualTo(plain.connector());
+    assertThat(
+            table(
+                    influx.source(
+                        "m", url, "table", "m", "flight.sql.password", influx.server.token()))
+                .connector())
         .isNotEqualTo(plain.connector());
     assertThat(plain.toString()).doesNotContain(influx.server.token());
   }
@@ -106,7 +122,8 @@ class InfluxSourceTest {
     Queries before = influx.measurements("m");
     Queries star = influx.query("SELECT * FROM m");
     influx.write("m,a=new,host=b b=0i,f=2.5 2");
-    assertThat(before.run("SELECT * FROM m WHERE host = 'b'").rows()).containsExactly(row(2.5, "b", null, null, null, 2L, null));
+    assertThat(before.run("SELECT * FROM m WHERE host = 'b'").rows())
+        .containsExactly(row(2.5, "b", null, null, null, 2L, null));
     assertThat(star.run("SELECT * FROM q").column(0)).containsExactlyInAnyOrder(1.5, 2.5);
     assertThat(influx.measurement("m").columns()).hasSize(9);
   }
@@ -124,7 +141,8 @@ class InfluxSourceTest {
 
   @Test
   void whatTheServerLacksIsNamed() {
-    assertFails(() -> influx.measurement("absent"), Code.SOURCE_FAILED, "Source 'absent'", "not found");
+    assertFails(
+        () -> influx.measurement("absent"), Code.SOURCE_FAILED, "Source 'absent'", "not found");
     assertFails(() -> influx.query("SELECT 100%+é FROM m"), Code.SOURCE_FAILED, "Source 'q'", "é");
   }
 
@@ -147,15 +165,32 @@ class InfluxSourceTest {
         FaultProxy mutual = FaultProxy.mutualTls(url, good);
         FaultProxy other = FaultProxy.tls(url, misnamed)) {
       assertThat(answers(influx.source("m", tls.url(), "table", "m", "ca_file", ca))).isTrue();
-      assertFails(() -> table(influx.source("m", tls.url(), "table", "m")), Code.SOURCE_UNAVAILABLE, "certification path");
       assertFails(
-          () -> table(influx.source("m", other.url(), "table", "m", "ca_file", misnamed.ca().toString())),
-          Code.SOURCE_UNAVAILABLE, "No subject alternative names");
+          () -> table(influx.source("m", tls.url(), "table", "m")),
+          Code.SOURCE_UNAVAILABLE,
+          "certification path");
+      assertFails(
+          () ->
+              table(
+                  influx.source(
+                      "m", other.url(), "table", "m", "ca_file", misnamed.ca().toString())),
+          Code.SOURCE_UNAVAILABLE,
+          "No subject alternative names");
       assertThat(answers(influx.source("m", mutual.url(), "table", "m", "ca_file", ca))).isFalse();
       Source identified =
-          influx.source("m", mutual.url(), "table", "m", "ca_file", ca,
-              "cert_file", good.clientCertificate().toString(), "key_file", good.clientKey().toString());
-      assertThat(new Queries(List.of(table(identified))).run("SELECT n FROM m").value()).isEqualTo(2L);
+          influx.source(
+              "m",
+              mutual.url(),
+              "table",
+              "m",
+              "ca_file",
+              ca,
+              "cert_file",
+              good.clientCertificate().toString(),
+              "key_file",
+              good.clientKey().toString());
+      assertThat(new Queries(List.of(table(identified))).run("SELECT n FROM m").value())
+          .isEqualTo(2L);
     }
   }
 
@@ -175,7 +210,8 @@ class InfluxSourceTest {
       influx.server.failAfterRows(influx.database, 20_000);
       assertFails(() -> queries.run("SELECT n FROM many"), Code.SOURCE_FAILED, "told to fail");
       influx.server.failAfterRows(influx.database, 1);
-      assertFails(() -> queries.run("SELECT count(*) FROM many"), Code.SOURCE_FAILED, "told to fail");
+      assertFails(
+          () -> queries.run("SELECT count(*) FROM many"), Code.SOURCE_FAILED, "told to fail");
     }
   }
 
@@ -217,17 +253,26 @@ class InfluxSourceTest {
       BoundQuery all = queries.bind("SELECT * FROM many", true);
       Scope scope = memory.open("stalled");
       List<AssertSubscriber<Batch>> stalled =
-          Stream.generate(() -> all.run(scope, Observer.NONE).subscribe().withSubscriber(AssertSubscriber.create(1)))
+          Stream.generate(
+                  () ->
+                      all.run(scope, Observer.NONE)
+                          .subscribe()
+                          .withSubscriber(AssertSubscriber.create(1)))
               .limit(8)
               .toList();
-      Eventually.holds(() -> stalled.stream().allMatch(subscriber -> subscriber.getItems().size() == 1));
+      Eventually.holds(
+          () -> stalled.stream().allMatch(subscriber -> subscriber.getItems().size() == 1));
 
       assertThat(queries.run("SELECT n FROM many").rows()).hasSize(MANY);
       assertThat(proxy.connections()).isEqualTo(1);
-      assertThat(influx.reads().subList(0, 8)).allMatch(read -> read.state().equals("running") && read.rows() < MANY / 4);
+      assertThat(influx.reads().subList(0, 8))
+          .allMatch(read -> read.state().equals("running") && read.rows() < MANY / 4);
 
       stalled.forEach(AssertSubscriber::cancel);
-      Eventually.holds(() -> influx.reads().stream().filter(read -> read.state().equals("cancelled")).count() == 8);
+      Eventually.holds(
+          () ->
+              influx.reads().stream().filter(read -> read.state().equals("cancelled")).count()
+                  == 8);
       scope.close();
       Eventually.holds(() -> memory.allocatedBytes() == 0);
     }
@@ -239,7 +284,12 @@ class InfluxSourceTest {
     try (Memory memory = new Memory(1 << 20, 1 << 20, ForkJoinPool.commonPool());
         Scope scope = memory.open("waiting")) {
       var running =
-          influx.measurements("m").bind("SELECT n FROM m", true).run(scope, Observer.NONE).subscribe().with(Batch::close);
+          influx
+              .measurements("m")
+              .bind("SELECT n FROM m", true)
+              .run(scope, Observer.NONE)
+              .subscribe()
+              .with(Batch::close);
       Eventually.holds(() -> influx.reads().size() == 1);
       running.cancel();
       Eventually.holds(() -> influx.reads().getFirst().state().equals("cancelled"));

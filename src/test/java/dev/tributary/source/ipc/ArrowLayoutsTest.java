@@ -70,12 +70,22 @@ class ArrowLayoutsTest {
     seconds.setSafe(1, 0, Long.MAX_VALUE);
     var date = new DateMilliVector("date", allocator);
     date.setSafe(0, -86_400_000);
-    var span = new DurationVector("span", FieldType.nullable(new ArrowType.Duration(TimeUnit.MICROSECOND)), allocator);
+    var span =
+        new DurationVector(
+            "span", FieldType.nullable(new ArrowType.Duration(TimeUnit.MICROSECOND)), allocator);
     span.setSafe(0, 7);
     var interval = new IntervalMonthDayNanoVector("interval", allocator);
     interval.setSafe(0, 0, 1, 5);
-    assertThat(Streams.decode(stream(2, seconds, date, span, interval), Type.TIMESTAMP, Type.DATE, Type.INTERVAL, Type.INTERVAL))
-        .containsExactly(row(-2_000_000_000L, -1L, 7000L, Timestamps.NANOS_PER_DAY + 5), row(null, null, null, null));
+    assertThat(
+            Streams.decode(
+                stream(2, seconds, date, span, interval),
+                Type.TIMESTAMP,
+                Type.DATE,
+                Type.INTERVAL,
+                Type.INTERVAL))
+        .containsExactly(
+            row(-2_000_000_000L, -1L, 7000L, Timestamps.NANOS_PER_DAY + 5),
+            row(null, null, null, null));
   }
 
   @Test
@@ -84,6 +94,7 @@ class ArrowLayoutsTest {
     interval.setSafe(0, 14, 0, 0);
     byte[] stream = stream(1, interval);
     assertThat(Streams.decode(stream, Type.MONTHS)).containsExactly(row(14L));
-    assertThatThrownBy(() -> Streams.decode(stream, Type.INTERVAL)).hasMessageContaining("'c0' holds an interval with months");
+    assertThatThrownBy(() -> Streams.decode(stream, Type.INTERVAL))
+        .hasMessageContaining("'c0' holds an interval with months");
   }
 }

@@ -77,13 +77,54 @@ class ClickHouseStreamsTest {
             + " SETTINGS output_format_arrow_low_cardinality_as_dictionary = 1";
     Type pair = Type.struct(List.of(new Field("a", Type.BIGINT), new Field("b", Type.VARCHAR)));
     assertThat(
-            decode(stream(sql, "lz4_frame"), Type.BIGINT, Type.BIGINT, Type.BIGINT, Type.BIGINT, Type.BIGINT, Type.BIGINT,
-                Type.HUGEINT, Type.decimal(5, 2), Type.HUGEINT, Type.BOOLEAN, Type.BOOLEAN, Type.REAL,
-                Type.DATE, Type.DATE, Type.TIMESTAMP, Type.TIMESTAMPTZ, Type.decimal(38, 2), Type.BIGINT, Type.VARCHAR, Type.DOUBLE, pair, Type.VARCHAR))
+            decode(
+                stream(sql, "lz4_frame"),
+                Type.BIGINT,
+                Type.BIGINT,
+                Type.BIGINT,
+                Type.BIGINT,
+                Type.BIGINT,
+                Type.BIGINT,
+                Type.HUGEINT,
+                Type.decimal(5, 2),
+                Type.HUGEINT,
+                Type.BOOLEAN,
+                Type.BOOLEAN,
+                Type.REAL,
+                Type.DATE,
+                Type.DATE,
+                Type.TIMESTAMP,
+                Type.TIMESTAMPTZ,
+                Type.decimal(38, 2),
+                Type.BIGINT,
+                Type.VARCHAR,
+                Type.DOUBLE,
+                pair,
+                Type.VARCHAR))
         .containsExactly(
-            row(-128L, 255L, -32768L, 65535L, -2147483648L, 4294967295L,
-                new BigDecimal("18446744073709551615"), new BigDecimal("-5.00"), new BigDecimal("-170141183460469231731687303715884105728"), true, false, (double) 0.1f,
-                19000L, -25567L, 4294967295_000_000_000L, -1_000_000L, new BigDecimal("-12345678901234567890123.50"), -7L, "ab", null, row(1L, "a"), "low"));
+            row(
+                -128L,
+                255L,
+                -32768L,
+                65535L,
+                -2147483648L,
+                4294967295L,
+                new BigDecimal("18446744073709551615"),
+                new BigDecimal("-5.00"),
+                new BigDecimal("-170141183460469231731687303715884105728"),
+                true,
+                false,
+                (double) 0.1f,
+                19000L,
+                -25567L,
+                4294967295_000_000_000L,
+                -1_000_000L,
+                new BigDecimal("-12345678901234567890123.50"),
+                -7L,
+                "ab",
+                null,
+                row(1L, "a"),
+                "low"));
   }
 
   @ParameterizedTest
@@ -102,7 +143,8 @@ class ClickHouseStreamsTest {
           now64(3, 'UTC') | DATE | SCHEMA_CHANGED | as Timestamp(Millisecond, Some("UTC"))
           1, 2 | BIGINT | SCHEMA_CHANGED | 2 columns where 1
           """)
-  void whatDoesNotConvertIsNamed(String value, Type.Kind kind, QueryException.Code code, String text) throws IOException {
+  void whatDoesNotConvertIsNamed(
+      String value, Type.Kind kind, QueryException.Code code, String text) throws IOException {
     byte[] stream = stream("SELECT " + value, "none");
     assertThatThrownBy(() -> decode(stream, Type.of(kind)))
         .hasMessageContaining(text)
@@ -131,10 +173,12 @@ class ClickHouseStreamsTest {
   void chunksMaySplitAnywhere() throws IOException {
     byte[] stream = stream(MIXED, "lz4_frame");
     var expected = decode(stream, MIXED_TYPES);
-    assertThat(expected.get(1)).isEqualTo(row(1L, null, row(0L), List.of(row("k", new BigDecimal("1.000")))));
+    assertThat(expected.get(1))
+        .isEqualTo(row(1L, null, row(0L), List.of(row("k", new BigDecimal("1.000")))));
     Random random = new Random(2);
     for (int most = 1; most < 200; most++) {
-      assertThat(decode(Multi.createFrom().iterable(chunks(stream, most, random)), MIXED_TYPES)).isEqualTo(expected);
+      assertThat(decode(Multi.createFrom().iterable(chunks(stream, most, random)), MIXED_TYPES))
+          .isEqualTo(expected);
     }
   }
 
@@ -143,15 +187,21 @@ class ClickHouseStreamsTest {
     byte[] stream = stream(MIXED, "none");
     var whole = decode(stream, MIXED_TYPES);
     for (int length = 0; length <= stream.length; length++) {
-      for (String error : length < stream.length ? List.of("", "Code: 241. DB::Exception") : List.of("C")) {
+      for (String error :
+          length < stream.length ? List.of("", "Code: 241. DB::Exception") : List.of("C")) {
         try (Memory memory = new Memory(1L << 32, 1L << 32, Runnable::run);
             Scope scope = memory.open("cut")) {
-          Multi<Buffer> bytes = Multi.createFrom().items(Buffer.buffer(Arrays.copyOf(stream, length)), Buffer.buffer(error));
+          Multi<Buffer> bytes =
+              Multi.createFrom()
+                  .items(Buffer.buffer(Arrays.copyOf(stream, length)), Buffer.buffer(error));
           AssertSubscriber<Batch> result =
               ArrowStream.read(scope, bytes, Streams.fields(MIXED_TYPES), Streams::broken)
                   .subscribe()
                   .withSubscriber(AssertSubscriber.create(Long.MAX_VALUE));
-          assertThat(result.getFailure()).as("cut at %d", length).hasMessageStartingWith("broken").hasMessageEndingWith(error);
+          assertThat(result.getFailure())
+              .as("cut at %d", length)
+              .hasMessageStartingWith("broken")
+              .hasMessageEndingWith(error);
           var rows = result.getItems().stream().flatMap(batch -> Rows.of(batch).stream()).toList();
           assertThat(rows).isEqualTo(whole.subList(0, rows.size()));
         }
@@ -165,8 +215,12 @@ class ClickHouseStreamsTest {
     Multi<Buffer> bytes =
         Multi.createBy()
             .concatenating()
-            .streams(Multi.createFrom().item(Buffer.buffer(stream(MIXED, "none"))), Multi.createFrom().failure(reset));
-    assertThatThrownBy(() -> decode(bytes, MIXED_TYPES)).hasMessageStartingWith("broken").hasCause(reset);
+            .streams(
+                Multi.createFrom().item(Buffer.buffer(stream(MIXED, "none"))),
+                Multi.createFrom().failure(reset));
+    assertThatThrownBy(() -> decode(bytes, MIXED_TYPES))
+        .hasMessageStartingWith("broken")
+        .hasCause(reset);
   }
 
   @ParameterizedTest
