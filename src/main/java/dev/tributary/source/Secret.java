@@ -143,8 +143,8 @@ public abstract sealed class Secret {
       return reading;
     }
 
-    private String remember(String value) {
-      if (!value.isBlank()) {
+    private String remember(@Nullable String value) {
+      if (value != null && !value.isBlank()) {
         current = value;
       }
       return current;

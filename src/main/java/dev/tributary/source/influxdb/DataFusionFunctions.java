@@ -29,7 +29,6 @@ final class DataFusionFunctions {
       Set.of("year", "quarter", "month", "week", "day", "doy", "dow", "hour", "minute");
 
   private static final Predicate<Call> DOUBLES = call -> all(call, Kind.DOUBLE);
-  private static final Predicate<Call> TEXTS = call -> all(call, Kind.VARCHAR);
 
   static final Spellings ALL =
       time(text(numbers(DataFusionPredicates.addTo(new Spellings()))))
@@ -88,14 +87,16 @@ final class DataFusionFunctions {
   private static Spellings text(Spellings spellings) {
     for (String function : List.of("lower", "upper")) {
       spellings.add(
-          function, TEXTS, call -> cast(function + "(" + call.text(0) + ")", Type.VARCHAR));
+          function,
+          DataFusionFunctions::onTexts,
+          call -> cast(function + "(" + call.text(0) + ")", Type.VARCHAR));
     }
     return spellings
-        .add("||", TEXTS, "({0} || {1})")
-        .add("concat", TEXTS, "concat({*})")
-        .add("length", TEXTS, cast("character_length({0})", Type.BIGINT))
-        .add("octet_length", TEXTS, cast("octet_length({0})", Type.BIGINT))
-        .add("ends_with", TEXTS, "ends_with({0}, {1})")
+        .add("||", DataFusionFunctions::onTexts, "({0} || {1})")
+        .add("concat", DataFusionFunctions::onTexts, "concat({*})")
+        .add("length", DataFusionFunctions::onTexts, cast("character_length({0})", Type.BIGINT))
+        .add("octet_length", DataFusionFunctions::onTexts, cast("octet_length({0})", Type.BIGINT))
+        .add("ends_with", DataFusionFunctions::onTexts, "ends_with({0}, {1})")
         // Later releases rewrite it as a LIKE, and not all of them escape the prefix.
         .add(
             "starts_with",
@@ -262,6 +263,10 @@ final class DataFusionFunctions {
 
   private static boolean all(Call call, Kind kind) {
     return call.arguments().stream().allMatch(argument -> argument.type().kind() == kind);
+  }
+
+  private static boolean onTexts(Call call) {
+    return all(call, Kind.VARCHAR);
   }
 
   private static boolean isWide(Call call) {

@@ -133,11 +133,11 @@ final class DataFusionValues {
       case "min", "max", "abs", "negate", "floor", "ceil", "round", "coalesce", "case" ->
           call.arguments().stream().anyMatch(DataFusionValues::mayBeNaN);
       case "+", "-", "*", "/" ->
-          call.argument(1).value() instanceof Number number && number.doubleValue() != 0
-              ? mayBeNaN(call.argument(0)) || mayBeNaN(call.argument(1))
-              : call.function().equals("/")
+          (call.argument(1).value() instanceof Number number && number.doubleValue() != 0)
+              ? (mayBeNaN(call.argument(0)) || mayBeNaN(call.argument(1)))
+              : (call.function().equals("/")
                   || !isFinite(call.argument(0))
-                  || !isFinite(call.argument(1));
+                  || !isFinite(call.argument(1)));
       default -> true;
     };
   }

@@ -101,7 +101,7 @@ final class FlightFramer implements Stage<Buffer, IpcMessage> {
   private void readVarint() {
     check(messageLeft-- > 0 && numberBytes < 5);
     byte part = input.readByte();
-    number |= (part & 0x7fL) << 7 * numberBytes++;
+    number |= (part & 0x7fL) << (7 * numberBytes++);
     if (part < 0) {
       return;
     }

@@ -54,7 +54,7 @@ record InfluxConnector(FlightClient client) implements Connector {
   }
 
   private static boolean filtersLimitedQuery(Plan plan) {
-    return plan instanceof Plan.Filter || plan instanceof Plan.Join
+    return (plan instanceof Plan.Filter || plan instanceof Plan.Join)
         ? SourceTable.in(plan).stream()
             .anyMatch(table -> ((InfluxTable) table).relation().limited())
         : plan.inputs().stream().anyMatch(InfluxConnector::filtersLimitedQuery);
@@ -62,14 +62,24 @@ record InfluxConnector(FlightClient client) implements Connector {
 
   /** DataFusion names an expression without its parentheses, and refuses a name that repeats. */
   private static boolean hasNamesakes(Plan plan) {
-    if (plan instanceof Plan.Aggregate) {
-      List<Expr> parts = Plans.expressions(plan);
+    if (plan instanceof Plan.Aggregate aggregate) {
+      List<Expr> parts =
+          Plans.expressions(plan).stream().map(part -> inlined(part, aggregate.input())).toList();
       if (parts.stream().map(InfluxConnector::flat).distinct().count()
           < parts.stream().distinct().count()) {
         return true;
       }
     }
     return plan.inputs().stream().anyMatch(InfluxConnector::hasNamesakes);
+  }
+
+  private static Expr inlined(Expr expression, Plan input) {
+    return switch (input) {
+      case Plan.Project project ->
+          inlined(Plans.inline(expression, project.expressions()), project.input());
+      case Plan.Filter filter -> inlined(expression, filter.input());
+      default -> expression;
+    };
   }
 
   private static String flat(Expr expression) {

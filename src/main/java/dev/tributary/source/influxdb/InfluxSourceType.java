@@ -12,6 +12,7 @@ import io.smallrye.mutiny.Uni;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Sources of type {@code influxdb}. Those on one server share its connections. */
@@ -50,7 +51,7 @@ public final class InfluxSourceType implements SourceType {
   }
 
   private synchronized void release(Server server) {
-    Shared shared = clients.remove(server);
+    Shared shared = Objects.requireNonNull(clients.remove(server));
     if (shared.sources == 1) {
       shared.client.close();
     } else {

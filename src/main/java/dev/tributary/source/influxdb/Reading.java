@@ -22,12 +22,14 @@ record Reading(
   static @Nullable Reading of(Plan plan) {
     return switch (plan) {
       case Plan.Scan scan -> of(scan);
-      case Plan.Filter filter ->
-          of(filter.input()) instanceof Reading input ? input.filter(filter.condition()) : null;
-      case Plan.Project project ->
-          of(project.input()) instanceof Reading input
-              ? input.project(project.expressions())
-              : null;
+      case Plan.Filter filter -> {
+        Reading input = of(filter.input());
+        yield input == null ? null : input.filter(filter.condition());
+      }
+      case Plan.Project project -> {
+        Reading input = of(project.input());
+        yield input == null ? null : input.project(project.expressions());
+      }
       default -> null;
     };
   }

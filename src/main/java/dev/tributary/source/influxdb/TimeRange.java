@@ -4,6 +4,7 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Timestamps;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,7 @@ record TimeRange(long first, long last) {
               .skip(1)
               .map(member -> around(Expr.predicate("=", call.argument(0), member), time))
               .reduce(NONE, TimeRange::span);
-      default -> exactly(call, time) instanceof TimeRange range ? range : ALL;
+      default -> Objects.requireNonNullElse(exactly(call, time), ALL);
     };
   }
 

@@ -80,15 +80,16 @@ final class TimeSplit {
   }
 
   private @Nullable Plan head(Plan plan, UnaryOperator<Plan> limit) {
-    if (Reading.of(plan) instanceof Reading reading) {
+    Reading reading = Reading.of(plan);
+    if (reading != null) {
       return halves(reading, true, limit);
     }
     return switch (plan) {
       case Plan.Sort sort -> sorted(sort, limit);
-      case Plan.Project project ->
-          head(project.input(), limit) instanceof Plan rows
-              ? Plans.withInputs(project, List.of(rows))
-              : null;
+      case Plan.Project project -> {
+        Plan rows = head(project.input(), limit);
+        yield rows == null ? null : Plans.withInputs(project, List.of(rows));
+      }
       default -> null;
     };
   }

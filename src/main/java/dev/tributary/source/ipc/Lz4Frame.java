@@ -58,7 +58,7 @@ final class Lz4Frame {
     long in = start;
     long out = written;
     while (in < end) {
-      int token = frame.getByte(in++) & 0xff;
+      long token = frame.getByte(in++) & 0xffL;
       long literals = token >>> 4;
       if (literals == 15) {
         long more = extraLength(frame, in, end);
@@ -123,7 +123,7 @@ final class Lz4Frame {
       }
       return;
     }
-    long pattern = plain.getWord(from) & ((1L << 8 * distance) - 1);
+    long pattern = plain.getWord(from) & ((1L << (8 * distance)) - 1);
     for (int bits = 8 * distance; bits < 64; bits *= 2) {
       pattern |= pattern << bits;
     }

@@ -118,7 +118,8 @@ class InfluxFileLimitTest {
       TimeRange range = TimeRange.ALL;
       int bias = random.nextInt(11);
       int steps = 0;
-      for (List<TimeRange> halves; !(halves = range.halves(now)).isEmpty(); steps++) {
+      for (; !range.halves(now).isEmpty(); steps++) {
+        List<TimeRange> halves = range.halves(now);
         long cut = halves.getLast().first();
         assertThat(cut).isGreaterThan(range.first()).isLessThanOrEqualTo(range.last());
         assertThat(halves)

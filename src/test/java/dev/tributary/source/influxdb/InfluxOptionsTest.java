@@ -32,8 +32,8 @@ class InfluxOptionsTest {
   /** Options as {@code name=value&name=value}. */
   private static InfluxOptions parse(String url, String text) {
     Map<String, String> options = new HashMap<>();
-    for (String option : text.split("&")) {
-      options.put(option.split("=")[0], option.split("=", 2)[1]);
+    for (String option : text.split("&", -1)) {
+      options.put(option.split("=", 2)[0], option.split("=", 2)[1]);
     }
     return InfluxOptions.of(definition("cpu", url, options), SERVICES);
   }
@@ -143,7 +143,7 @@ class InfluxOptionsTest {
     InfluxOptions parsed = parse(URL, "database=d&table=m&" + options);
     assertThat(parsed.identity().metadata().await().indefinitely().getAll("authorization"))
         .containsExactly(authorization);
-    assertThat(parsed.toString()).doesNotContain(authorization.split(" ")[0], "hunter2");
+    assertThat(parsed.toString()).doesNotContain(authorization.split(" ", 2)[0], "hunter2");
   }
 
   @Test
