@@ -45,11 +45,7 @@ public final class Tpch {
   public static void load(TpchTable<?> table, Path file, String database) throws IOException {
     ClickHouseServer server = ClickHouseServer.shared();
     String name = database + "." + table.getTableName();
-    String columns =
-        table.getColumns().stream().map(Tpch::declaration).collect(Collectors.joining(", "));
-    String key = table.getColumns().getFirst().getColumnName();
-    server.execute(
-        "CREATE TABLE " + name + " (" + columns + ") ENGINE = MergeTree ORDER BY " + key);
+    server.execute("CREATE TABLE " + name + " " + definition(table));
     try (BufferedReader lines = Files.newBufferedReader(file)) {
       lines
           .lines()
@@ -60,6 +56,14 @@ public final class Tpch {
                   server.execute(
                       "INSERT INTO " + name + " FORMAT CSV\n" + String.join("\n", rows)));
     }
+  }
+
+  /** What follows the table's name in ClickHouse's CREATE TABLE. */
+  public static String definition(TpchTable<?> table) {
+    String columns =
+        table.getColumns().stream().map(Tpch::declaration).collect(Collectors.joining(", "));
+    String key = table.getColumns().getFirst().getColumnName();
+    return "(" + columns + ") ENGINE = MergeTree ORDER BY " + key;
   }
 
   private static String declaration(TpchColumn<?> column) {

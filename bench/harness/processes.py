@@ -1,0 +1,75 @@
+"""Servers on loopback that end with the run."""
+
+import contextlib
+import re
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from .client import HOST, Client, Failure
+
+START_SECONDS = 300
+STOP_SECONDS = 10
+# Ends the server when its stdin closes, as it does even if the harness is killed.
+_TETHER = 'exec 3<&0; { cat <&3; kill $$; } > /dev/null 2>&1 & exec "$@" < /dev/null 3<&-'
+
+
+def tool(function, *arguments):
+    """What a function of scripts/lib.sh prints."""
+    command = ["bash", "-c", 'source scripts/lib.sh && "$@"', "bench", function, *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=1800, check=False)
+    if done.returncode:
+        raise Failure(f"{function} failed\n{done.stdout[-3000:]}")
+    return done.stdout.strip()
+
+
+def free_port():
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Server(contextlib.AbstractContextManager):
+    def __init__(self, log, command, port, health, tethered=False):
+        """Returns once `health` answers. A server that is `tethered` watches its stdin itself."""
+        self.port = port
+        command = [*([] if tethered else ["sh", "-c", _TETHER, "bench"]), *map(str, command)]
+        with log.open("w") as output:
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0
+            )
+        try:
+            wait_until(lambda: self._process.poll() is not None or Client(port).call(health) is not None)
+            if self._process.poll() is not None:
+                raise Failure(f"{log.stem} has stopped:\n{log.read_text()[-3000:]}")
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *_):
+        self._process.stdin.close()
+        try:
+            self._process.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+
+    def forget_peak(self):
+        with contextlib.suppress(OSError):
+            Path(f"/proc/{self._process.pid}/clear_refs").write_text("5")
+
+    def peak_bytes(self):
+        """The most resident memory since forget_peak, or None where Linux's /proc does not tell."""
+        with contextlib.suppress(OSError, TypeError):
+            return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self._process.pid}/status").read_text())[1]) * 1024
+
+
+def wait_until(condition):
+    deadline, cause = time.monotonic() + START_SECONDS, None
+    while time.monotonic() < deadline:
+        try:
+            if condition():
+                return
+        except Failure as failure:
+            cause = failure
+        time.sleep(0.2)
+    raise Failure(f"a server was not ready in {START_SECONDS} s: {cause}")
