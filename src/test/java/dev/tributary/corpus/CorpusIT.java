@@ -1,6 +1,5 @@
 package dev.tributary.corpus;
 
-import static org.junit.jupiter.api.Assertions.assertAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.testing.Reply;
@@ -36,10 +35,7 @@ class CorpusIT {
                 .environment(Deployment.environment(placement))
                 .set("tributary.query.pushdown", pushdown)
                 .start()) {
-      assertAll(
-          examples.stream()
-              .filter(example -> !example.says("skipif", placement))
-              .map(example -> () -> check(example, server)));
+      Example.checkAll(examples, placement, example -> check(example, server));
     }
   }
 

@@ -2,7 +2,6 @@ package dev.tributary.corpus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.algebra.Plan;
@@ -55,11 +54,7 @@ class CorpusTest {
 
   private static void checkAll(Placement placement, boolean pushdown) {
     try (Engine engine = new Engine(vertx, deployment, placement)) {
-      assertAll(
-          placement + (pushdown ? "" : " without pushdown"),
-          EXAMPLES.stream()
-              .filter(example -> !example.says("skipif", placement))
-              .map(example -> () -> check(example, engine, placement, pushdown)));
+      Example.checkAll(EXAMPLES, placement, example -> check(example, engine, placement, pushdown));
     }
   }
 
@@ -77,8 +72,6 @@ class CorpusTest {
       }
     } catch (QueryException e) {
       example.checkError(e.getMessage(), e.code() == QueryException.Code.INVALID_VALUE);
-    } catch (RuntimeException e) {
-      throw new AssertionError(example.place() + "\n" + example.sql() + "\n" + e, e);
     }
   }
 

@@ -32,6 +32,8 @@ public final class Differences {
           Map.entry("CAST(<decimal> AS BIGINT)", "CAST(trunc(<decimal>) AS BIGINT)"),
           // A backslash escapes by default, as in PostgreSQL.
           Map.entry("(<text> <like> <pattern>)", "(<text> <like> <pattern> ESCAPE '\\')"),
+          // DuckDB folds a negated literal, and then reads it as a position in GROUP BY.
+          Map.entry("(- <int>)", "(0 - <int>)"),
           // The same constructs under other names.
           Map.entry("first_value(<T> ORDER BY <rows>)", "first(<T> ORDER BY <rows>)"),
           Map.entry("last_value(<T> ORDER BY <rows>)", "last(<T> ORDER BY <rows>)"),

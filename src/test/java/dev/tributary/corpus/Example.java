@@ -1,12 +1,20 @@
 package dev.tributary.corpus;
 
+import static org.junit.jupiter.api.Assertions.assertAll;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.function.Executable;
 
 /**
  * One record of the corpus. {@code docs/development.md} describes the format.
@@ -17,6 +25,20 @@ import java.util.stream.Stream;
 record Example(
     String place, List<String> directives, String sql, boolean fails, List<String> expected) {
   private static final double TOLERANCE = 1e-12;
+
+  /** Checks the records that apply to the placement, a few at a time, and reports every failure. */
+  static void checkAll(List<Example> examples, Placement placement, Consumer<Example> check) {
+    List<Executable> outcomes = new ArrayList<>();
+    try (ExecutorService pool = Executors.newFixedThreadPool(4)) {
+      for (Example example : examples) {
+        if (!example.says("skipif", placement)) {
+          Future<?> outcome = pool.submit(() -> check.accept(example));
+          outcomes.add(() -> assertDoesNotThrow(() -> outcome.get(), example.place()));
+        }
+      }
+    }
+    assertAll(placement.toString(), outcomes);
+  }
 
   /** What follows each directive of this name. */
   List<String> arguments(String directive) {

@@ -27,9 +27,12 @@ final class Expressions {
 
   private final Dice dice;
   private final Queries queries;
+  private final List<Integer> depths;
   private final Map<String, Object> parameters = new LinkedHashMap<>();
 
-  Expressions(Dice dice, Queries queries) {
+  /** {@code plain} keeps to shallow expressions. */
+  Expressions(Dice dice, Queries queries, boolean plain) {
+    this.depths = plain ? List.of(0, 0, 0, 0, 1) : List.of(0, 0, 1, 1, 2, 3);
     this.dice = dice;
     this.queries = queries;
   }
@@ -44,14 +47,14 @@ final class Expressions {
 
   /** Mostly shallow, so that sources often take the whole query. */
   Node any(Sort sort, Scope scope) {
-    return make(sort, scope, dice.of(List.of(0, 0, 1, 1, 2, 3)));
+    return make(sort, scope, dice.of(depths));
   }
 
   Node condition(Scope scope) {
     if (scope.subqueries() && queries.hasRoom() && dice.percent(25)) {
       return fill(Sort.BOOL, dice.of(Patterns.SUBQUERY_TESTS), scope, 1);
     }
-    return call(Sort.BOOL, scope, dice.between(1, 3));
+    return call(Sort.BOOL, scope, Math.max(1, dice.of(depths)));
   }
 
   /** Compares a column of each list, usually small integers for equality. */
@@ -68,6 +71,19 @@ final class Expressions {
         dice.of(only(sort, right)));
   }
 
+  /** Either connective, or only the first if the second is null. */
+  Node both(Node first, Node second) {
+    return second == null
+        ? first
+        : Node.of(Sort.BOOL, dice.percent(85) ? "(<_> AND <_>)" : "(<_> OR <_>)", first, second);
+  }
+
+  /** Sort keys under which only equal rows tie. */
+  Node rowOrder(Scope scope) {
+    return Node.list(
+        scope.identity().stream().map(key -> Node.syntax(key.sql() + direction())).toList());
+  }
+
   Node call(Sort sort, Scope scope, int depth) {
     return fill(sort, dice.of(Patterns.scalars(sort)), scope, depth);
   }
@@ -82,7 +98,12 @@ final class Expressions {
           rows.local(),
           1);
     }
-    Node call = fill(sort, dice.of(Patterns.aggregates(sort)), rows.local(), dice.between(1, 2));
+    Node call =
+        fill(
+            sort,
+            dice.of(Patterns.aggregates(sort)),
+            rows.local(),
+            1 + Math.min(1, dice.of(depths)));
     return dice.percent(15)
         ? Node.of(sort, "<_> FILTER (WHERE <_>)", call, condition(rows.local()))
         : call;
@@ -192,11 +213,7 @@ final class Expressions {
                               literal(other).pattern().replaceFirst("^(TIMESTAMP|DATE) ", ""));
                       case "param" -> parameter(dice.percent(15) ? null : value(other));
                       case "column" -> queries.query(List.of(other), scope.columns());
-                      case "rows" ->
-                          Node.list(
-                              scope.identity().stream()
-                                  .map(key -> Node.syntax(key.sql() + direction()))
-                                  .toList());
+                      case "rows" -> rowOrder(scope);
                       default ->
                           Patterns.WORDS.containsKey(hole)
                               ? Node.syntax(dice.of(Patterns.WORDS.get(hole)))

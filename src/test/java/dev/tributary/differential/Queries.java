@@ -2,9 +2,9 @@ package dev.tributary.differential;
 
 import static dev.tributary.differential.Node.NOTHING;
 
+import dev.tributary.differential.Joins.From;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,19 +18,18 @@ final class Queries {
     }
   }
 
-  private record From(Node sql, Scope scope) {}
-
   private final Dice dice;
   private final Expressions expressions;
-  private final Map<String, Map<String, Sort>> tables;
-  private int room;
-  private int aliases;
+  private final Joins joins;
+  private final boolean report;
 
   private Queries(Dice dice, Tables tables) {
     this.dice = dice;
-    this.expressions = new Expressions(dice, this);
-    this.tables = new LinkedHashMap<>(tables.schemas());
-    this.room = dice.of(List.of(1, 1, 2, 2, 2, 3, 3, 4, 5));
+    // A report is a plain aggregate over joins or unions, which the rewrites across sources are
+    // for.
+    this.report = dice.percent(30);
+    this.expressions = new Expressions(dice, this, report);
+    this.joins = new Joins(dice, this, expressions, tables, report);
   }
 
   static Query generate(Dice dice, Tables tables) {
@@ -38,9 +37,8 @@ final class Queries {
     return new Query(queries.statement(), queries.expressions.parameters());
   }
 
-  /** Whether the query may read another table, which bounds its size and its intermediate rows. */
   boolean hasRoom() {
-    return room > 0;
+    return joins.room() > 0;
   }
 
   /** {@code outer} holds the columns that it may be correlated with. */
@@ -55,7 +53,7 @@ final class Queries {
           "(<_> ORDER BY 1" + expressions.direction() + " LIMIT 1)",
           body(List.of(sort), outer));
     }
-    From from = from(outer);
+    From from = joins.from(outer);
     return Node.of(
         sort,
         "(SELECT <_> FROM <_><_>)",
@@ -66,10 +64,10 @@ final class Queries {
 
   private Node statement() {
     Node with = NOTHING;
-    if (room > 1 && dice.percent(12)) {
+    if (joins.room() > 1 && dice.percent(12)) {
       List<Sort> sorts = sorts();
       with = Node.of(Sort.CLAUSE, "WITH cte AS (<_>) ", query(sorts, List.of()));
-      tables.put("cte", schema(sorts));
+      joins.addCte(sorts);
     }
     List<Sort> sorts = new ArrayList<>(dice.some(1, 3, expressions::anySort));
     if (dice.percent(15)) {
@@ -101,7 +99,7 @@ final class Queries {
   }
 
   private Node body(List<Sort> sorts, List<Node> outer) {
-    if (room < 2 || !dice.percent(15)) {
+    if (joins.room() < 2 || !dice.percent(report && joins.isNested() ? 60 : 15)) {
       return select(sorts, outer);
     }
     String operator =
@@ -120,11 +118,15 @@ final class Queries {
   }
 
   private Node select(List<Sort> sorts, List<Node> outer) {
-    From from = from(outer);
+    boolean summary = report && !joins.isNested();
+    From from = joins.from(outer);
     Node where = where(from.scope());
-    From grouped = dice.percent(35) ? group(from.scope(), sorts) : new From(NOTHING, from.scope());
+    From grouped =
+        dice.percent(summary ? 80 : 35)
+            ? group(from.scope(), sorts)
+            : new From(NOTHING, from.scope());
     List<Node> items = new ArrayList<>();
-    boolean windows = dice.percent(15) && !grouped.scope().values().isEmpty();
+    boolean windows = !report && dice.percent(20) && !grouped.scope().values().isEmpty();
     for (Sort sort : sorts) {
       Node item =
           windows && (items.isEmpty() || dice.percent(30))
@@ -132,32 +134,44 @@ final class Queries {
               : expressions.any(sort, grouped.scope());
       items.add(Node.syntax("<_> AS c" + (items.size() + 1), item));
     }
-    Node distinct =
-        !sorts.contains(Sort.ROUNDED) && dice.percent(10)
-            ? Node.leaf(Sort.CLAUSE, "DISTINCT ")
-            : NOTHING;
+    Node rest =
+        Node.syntax("<_> FROM <_><_><_>", Node.list(items), from.sql(), where, grouped.sql());
+    if (!windows && !grouped.scope().identity().isEmpty() && dice.percent(12)) {
+      return chooseRows(rest, grouped.scope());
+    }
+    boolean distinct = !sorts.contains(Sort.ROUNDED) && dice.percent(10);
     return Node.of(
         Sort.QUERY,
-        "SELECT <_><_> FROM <_><_><_>",
-        distinct,
-        Node.list(items),
-        from.sql(),
-        where,
-        grouped.sql());
+        "SELECT <_><_>",
+        distinct ? Node.leaf(Sort.CLAUSE, "DISTINCT ") : NOTHING,
+        rest);
+  }
+
+  /** Keeps some of the rows, by values that need not be selected. */
+  private Node chooseRows(Node rest, Scope scope) {
+    String key = dice.of(scope.values()).sql();
+    String order = key + expressions.direction() + ", " + expressions.rowOrder(scope).sql();
+    Node query =
+        switch (dice.between(0, 3)) {
+          case 0 -> Node.syntax("DISTINCT ON (" + key + ") <_> ORDER BY " + order, rest);
+          case 1 ->
+              Node.syntax("<_> QUALIFY <_> <= 2", rest, expressions.window(Sort.INT, scope, true));
+          default ->
+              Node.syntax(
+                  "<_> ORDER BY " + order + " LIMIT <_> OFFSET <_>",
+                  rest,
+                  rowCount(7),
+                  rowCount(2));
+        };
+    return Node.of(Sort.QUERY, "SELECT * FROM (SELECT <_>) chosen", query);
   }
 
   private Node where(Scope scope) {
-    Node condition = dice.percent(55) ? expressions.condition(scope) : null;
+    Node condition = dice.percent(report ? 30 : 55) ? expressions.condition(scope) : null;
     if (!scope.outer().isEmpty() && dice.percent(60)) {
-      condition = both(expressions.link(scope.values(), scope.outer()), condition);
+      condition = expressions.both(expressions.link(scope.values(), scope.outer()), condition);
     }
     return condition == null ? NOTHING : Node.of(Sort.CLAUSE, " WHERE <_>", condition);
-  }
-
-  private Node both(Node first, Node second) {
-    return second == null
-        ? first
-        : Node.of(Sort.BOOL, dice.percent(85) ? "(<_> AND <_>)" : "(<_> OR <_>)", first, second);
   }
 
   /** The GROUP BY and HAVING clauses, and the scope that they leave. */
@@ -188,121 +202,17 @@ final class Queries {
   private Node key(Scope rows, List<Sort> wanted, boolean plain) {
     Sort sort = dice.of(wanted);
     List<Node> fitting = rows.values().stream().filter(value -> value.sort() == sort).toList();
-    if (plain || fitting.isEmpty() || dice.percent(75)) {
+    if (plain || fitting.isEmpty() || dice.percent(report ? 85 : 70)) {
       return dice.of(fitting.isEmpty() ? rows.values() : fitting);
     }
     return expressions.call(sort, rows.local(), 1);
   }
 
-  private From from(List<Node> outer) {
-    From left = table(outer);
-    while (hasRoom() && dice.percent(outer.isEmpty() ? 55 : 20)) {
-      left = join(left, table(outer));
-    }
-    return left;
-  }
-
-  private From join(From left, From right) {
-    Scope both = left.scope().plus(right.scope());
-    if (dice.percent(4)) {
-      return new From(Node.syntax("<_> CROSS JOIN <_>", left.sql(), right.sql()), both);
-    }
-    String kind =
-        dice.of(
-            "JOIN",
-            "JOIN",
-            "JOIN",
-            "JOIN",
-            "LEFT JOIN",
-            "LEFT JOIN",
-            "LEFT JOIN",
-            "RIGHT JOIN",
-            "FULL JOIN",
-            "LEFT SEMI JOIN",
-            "LEFT ANTI JOIN");
-    Node condition = expressions.link(left.scope().values(), right.scope().values());
-    Node leftTime = time(left);
-    Node rightTime = time(right);
-    if (leftTime != null && rightTime != null && dice.percent(5)) {
-      kind = dice.of("ASOF JOIN", "ASOF LEFT JOIN");
-      String match = leftTime.sql() + dice.of(" >= ", " > ", " <= ", " < ") + rightTime.sql();
-      condition =
-          Node.syntax(
-              dice.percent(30)
-                  ? match
-                  : match
-                      + " AND "
-                      + match.replaceAll("\\.time", ".tag").replaceAll("[<>]=?", "="));
-    } else if (dice.percent(35)) {
-      condition =
-          both(
-              condition,
-              dice.percent(40)
-                  ? expressions.link(left.scope().values(), right.scope().values())
-                  : expressions.condition(kind.equals("JOIN") ? both : both.local()));
-    }
-    return new From(
-        Node.syntax("<_> <_> <_> ON <_>", left.sql(), Node.syntax(kind), right.sql(), condition),
-        kind.matches(".*(SEMI|ANTI).*") ? left.scope() : both);
-  }
-
-  private static Node time(From from) {
-    return from.scope().values().stream()
-        .filter(value -> value.pattern().endsWith(".time"))
-        .findFirst()
-        .orElse(null);
-  }
-
-  private From table(List<Node> outer) {
-    String alias = "q" + ++aliases;
-    Node sql;
-    Map<String, Sort> schema;
-    if (hasRoom() && dice.percent(18)) {
-      List<Sort> sorts = sorts();
-      schema = schema(sorts);
-      sql = Node.syntax("(<_>) " + alias, query(sorts, dice.percent(30) ? outer : List.of()));
-    } else if (dice.percent(3)) {
-      List<Sort> sorts = sorts();
-      schema = schema(sorts);
-      List<Node> rows =
-          dice.some(
-              1,
-              4,
-              () ->
-                  Node.syntax(
-                      "(<_>)", Node.list(sorts.stream().map(expressions::literal).toList())));
-      sql =
-          Node.syntax(
-              "(VALUES <_>) %s(%s)".formatted(alias, String.join(", ", schema.keySet())),
-              Node.list(rows));
-    } else {
-      room--;
-      String name =
-          tables.containsKey("cte") && dice.percent(50)
-              ? "cte"
-              : dice.of(List.copyOf(tables.keySet()));
-      schema = tables.get(name);
-      sql = Node.syntax(name + " " + alias);
-    }
-    List<Node> columns =
-        schema.entrySet().stream()
-            .map(c -> Node.leaf(c.getValue(), alias + "." + c.getKey()))
-            .toList();
-    List<Node> identity = schema.containsKey("id") ? List.of(columns.getFirst()) : columns;
-    return new From(sql, new Scope(columns, outer, identity, true));
-  }
-
   /** The columns of a derived table, of which the first can be joined on. */
-  private List<Sort> sorts() {
+  List<Sort> sorts() {
     List<Sort> sorts = new ArrayList<>(List.of(Sort.INT));
     sorts.addAll(dice.some(1, 3, expressions::anySort));
     return sorts;
-  }
-
-  private static Map<String, Sort> schema(List<Sort> sorts) {
-    Map<String, Sort> schema = new LinkedHashMap<>();
-    sorts.forEach(sort -> schema.put("c" + (schema.size() + 1), sort));
-    return schema;
   }
 
   private static List<Integer> numbers(List<Sort> sorts) {

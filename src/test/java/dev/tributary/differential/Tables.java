@@ -87,7 +87,26 @@ final class Tables {
                 new Recipe("tag", Sort.TEXT, "String", List.of("a", "b", "A", "a b", "日本")),
                 new Recipe("b", Sort.BOOL, "Bool", Sort.BOOL.samples())));
     if (!plain) {
-      recipes.add(new Recipe("d", Sort.DATE, "Date32", Sort.DATE.samples()));
+      String type = dice.of("Date", "Date32");
+      List<String> days =
+          Sort.DATE.samples().stream()
+              .filter(day -> type.equals("Date32") || !day.startsWith("196"))
+              .toList();
+      recipes.add(new Recipe("d", Sort.DATE, type, days));
+    }
+    if (!plain && dice.percent(60)) {
+      recipes.add(
+          new Recipe(
+              "u",
+              Sort.WIDE,
+              "UInt64",
+              List.of(
+                  "0", "1", "9223372036854775807", "9223372036854775808", "18446744073709551615")));
+    }
+    if (!plain && dice.percent(60)) {
+      List<String> seconds =
+          Sort.TIME.samples().stream().filter(time -> !time.contains(".")).toList();
+      recipes.add(new Recipe("stamp", Sort.TIME, dice.of("DateTime", "DateTime64(3)"), seconds));
     }
     if (!plain && dice.percent(60)) {
       recipes.add(new Recipe("m", Sort.DECIMAL, "Decimal(9, 2)", Sort.DECIMAL.samples()));
