@@ -21,6 +21,32 @@
       <min_count_to_compile_aggregate_expression>0</min_count_to_compile_aggregate_expression>
       <min_count_to_compile_sort_description>0</min_count_to_compile_sort_description>
     </tributary_compiling>
+    <!-- Settings that change answers or their encoding. -->
+    <tributary_unusual>
+      <transform_null_in>1</transform_null_in>
+      <aggregate_functions_null_for_empty>1</aggregate_functions_null_for_empty>
+      <empty_result_for_aggregation_by_empty_set>1</empty_result_for_aggregation_by_empty_set>
+      <join_use_nulls>1</join_use_nulls>
+      <join_default_strictness>ANY</join_default_strictness>
+      <count_distinct_implementation>uniq</count_distinct_implementation>
+      <session_timezone>Pacific/Chatham</session_timezone>
+      <output_format_arrow_string_as_string>0</output_format_arrow_string_as_string>
+      <output_format_arrow_low_cardinality_as_dictionary>1</output_format_arrow_low_cardinality_as_dictionary>
+      <output_format_arrow_compression_method>zstd</output_format_arrow_compression_method>
+    </tributary_unusual>
+    <tributary_readonly_unusual>
+      <profile>tributary_unusual</profile>
+      <readonly>1</readonly>
+    </tributary_readonly_unusual>
+    <tributary_truncating>
+      <limit>2</limit>
+      <max_rows_to_group_by>1</max_rows_to_group_by>
+      <group_by_overflow_mode>any</group_by_overflow_mode>
+    </tributary_truncating>
+    <tributary_readonly_truncating>
+      <limit>2</limit>
+      <readonly>1</readonly>
+    </tributary_readonly_truncating>
   </profiles>
   <users>
     <tributary_readonly>
@@ -48,5 +74,25 @@
       <profile>tributary_compiling</profile>
       <networks><ip>::/0</ip></networks>
     </tributary_compiling>
+    <tributary_unusual>
+      <password>tributary_pass</password>
+      <profile>tributary_unusual</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_unusual>
+    <tributary_readonly_unusual>
+      <password>tributary_pass</password>
+      <profile>tributary_readonly_unusual</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_readonly_unusual>
+    <tributary_truncating>
+      <password>tributary_pass</password>
+      <profile>tributary_truncating</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_truncating>
+    <tributary_readonly_truncating>
+      <password>tributary_pass</password>
+      <profile>tributary_readonly_truncating</profile>
+      <networks><ip>::/0</ip></networks>
+    </tributary_readonly_truncating>
   </users>
 </clickhouse>

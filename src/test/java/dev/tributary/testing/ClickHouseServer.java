@@ -140,7 +140,8 @@ public final class ClickHouseServer {
     return text.endsWith("\n") ? text.substring(0, text.length() - 1) : text;
   }
 
-  private User restricted(String name) {
+  /** A user of test-users.xml. Skips the calling test if the server lacks this user. */
+  public User restricted(String name) {
     User account = new User(name, RESTRICTED_PASSWORD);
     assumeTrue(
         !external || send(account, "SELECT 1").statusCode() == 200,

@@ -80,6 +80,11 @@ public final class FaultProxy implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    dropConnections();
+  }
+
+  /** Closes every connection, and goes on accepting new ones. */
+  public void dropConnections() {
     links.forEach(Link::close);
   }
 

@@ -28,8 +28,7 @@ record Account(Endpoint endpoint, Tls tls, @Nullable Secret user, @Nullable Secr
 
   /** The headers that authenticate a request. */
   Uni<MultiMap> headers() {
-    return value(user, "default")
-        .chain(name -> value(password, "").map(key -> headers(name, key)));
+    return value(user, "default").chain(name -> value(password, "").map(key -> headers(name, key)));
   }
 
   private MultiMap headers(String name, String key) {

@@ -146,7 +146,7 @@ final class Catalog {
     return selection.merged()
         ? probed(table, columns, true)
             // An engine that keeps no old versions has no FINAL.
-            .onFailure(f -> f instanceof Errors.Reported e && e.number() == Errors.ILLEGAL_FINAL)
+            .onFailure(failure -> Errors.is(failure, Errors.ILLEGAL_FINAL))
             .recoverWithUni(plain)
         : plain;
   }
@@ -158,7 +158,13 @@ final class Catalog {
             : List.of(selection.source());
     NamedTable table =
         new NamedTable(
-            path, List.copyOf(columns), listed.rows(), server, listed.database(), listed.name(), merged);
+            path,
+            List.copyOf(columns),
+            listed.rows(),
+            server,
+            listed.database(),
+            listed.name(),
+            merged);
     // A user who may read only some columns sees only those in system.columns.
     String first = Literals.identifier(columns.getFirst().name());
     return server

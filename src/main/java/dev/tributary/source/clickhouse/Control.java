@@ -34,7 +34,6 @@ final class Control {
   private final SourceServices services;
   private final Http http;
 
-  /** The kills under way, and one more until this is closed. */
   private final AtomicInteger holders = new AtomicInteger(1);
 
   Control(Account account, SourceServices services) {
@@ -49,12 +48,12 @@ final class Control {
   }
 
   /** The first contact: a server that is silent for this long counts as unavailable. */
-  Uni<List<List<String>>> rowsPromptly(String sql) {
-    return rows(sql, "", services.connectTimeout());
+  Uni<List<List<String>>> rowsPromptly(String sql, String settings) {
+    return rows(sql, settings, services.connectTimeout());
   }
 
   Uni<Void> probe() {
-    return rowsPromptly("SELECT 1").replaceWithVoid();
+    return rowsPromptly("SELECT 1", "").replaceWithVoid();
   }
 
   /** Stops a query. It is tried twice if nothing matches, since a kill can overtake its query. */
@@ -62,21 +61,26 @@ final class Control {
     String sql = "KILL QUERY WHERE query_id = " + Literals.string(queryId) + " ASYNC";
     Uni<List<List<String>>> again =
         Uni.createFrom()
-            .emitter(
-                due -> services.vertx().setTimer(KILL_AGAIN_AFTER.toMillis(), due::complete))
-            .chain(() -> rowsPromptly(sql));
-    holders.incrementAndGet();
-    rowsPromptly(sql)
+            .emitter(due -> services.vertx().setTimer(KILL_AGAIN_AFTER.toMillis(), due::complete))
+            .chain(() -> rowsPromptly(sql, ""));
+    hold();
+    rowsPromptly(sql, "")
         .call(killed -> killed.isEmpty() ? again : Uni.createFrom().voidItem())
-        .eventually(this::close)
+        .eventually(this::release)
         .subscribe()
         .with(
             _ -> {},
-            failure -> LOG.warnf("Query %s may still be running. %s", queryId, failure.getMessage()));
+            failure ->
+                LOG.warnf("Query %s may still be running. %s", queryId, failure.getMessage()));
   }
 
-  /** Closes the connections once the kills under way are done. */
-  void close() {
+  /** Keeps the connections open for a kill, even if the source is closed first. */
+  void hold() {
+    holders.incrementAndGet();
+  }
+
+  /** Ends a {@link #hold}, or the server's own. The connections close with the last. */
+  void release() {
     if (holders.decrementAndGet() == 0) {
       http.close();
     }
@@ -90,7 +94,8 @@ final class Control {
         .chain(
             headers ->
                 Uni.createFrom()
-                    .completionStage(() -> send(headers, sql, parameters, timeout).toCompletionStage()))
+                    .completionStage(
+                        () -> send(headers, sql, parameters, timeout).toCompletionStage()))
         .onFailure()
         .transform(failure -> Errors.unreachable(account.endpoint(), failure));
   }

@@ -5,16 +5,21 @@ import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.Endpoint;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns ClickHouse's errors, and those on the way to it, into ours. */
 final class Errors {
+  static final int READ_ONLY = 164;
   static final int ILLEGAL_FINAL = 181;
+  static final int SETTING_CONSTRAINED = 452;
 
   private static final Pattern START = Pattern.compile("Code: (\\d{1,6})\\. [\\w:]*Exception: ");
   private static final Pattern NAME = Pattern.compile("\\(([A-Z][A-Z0-9_]+)\\) \\(version ");
 
-  /** What follows the cause: the statement or its plan, the version, a stack or a closing marker. */
+  /**
+   * What follows the cause: the statement or its plan, the version, a stack or a closing marker.
+   */
   private static final Pattern DETAIL =
       Pattern.compile(
           "[:.]? (?:[Ww]hile (?:executing|processing)|[Ii]n scope|Stack trace)"
@@ -32,14 +37,15 @@ final class Errors {
       super(classify(number), message);
       this.number = number;
     }
-
-    /** ClickHouse's error code. */
-    int number() {
-      return number;
-    }
   }
 
   private Errors() {}
+
+  /** Whether the server reported an error with one of these numbers. */
+  static boolean is(Throwable failure, int... numbers) {
+    return failure instanceof Reported reported
+        && IntStream.of(numbers).anyMatch(number -> number == reported.number);
+  }
 
   /** The last error in the end of a response, where it may follow binary data. */
   static @Nullable Reported find(String tail) {
@@ -51,7 +57,8 @@ final class Errors {
     String text = tail.substring(start.end());
     String name =
         NAME.matcher(text).results().map(found -> found.group(1)).findFirst().orElse("error");
-    return new Reported(number, "ClickHouse: " + cause(number, text) + " (" + name + " " + number + ")");
+    return new Reported(
+        number, "ClickHouse: " + cause(number, text) + " (" + name + " " + number + ")");
   }
 
   /** The failure for a response that is not a result. */
@@ -91,7 +98,9 @@ final class Errors {
     // These messages start with the user's name.
     return switch (number) {
       case 192, 193, 194, 195, 516 -> "the user name or the password was not accepted";
-      case 497 -> "the user lacks a privilege. " + withoutDetail(text).replaceFirst("(?s).*?privileges\\. ?", "");
+      case 497 ->
+          "the user lacks a privilege. "
+              + withoutDetail(text).replaceFirst("(?s).*?privileges\\. ?", "");
       case 201 -> "the user's quota is used up";
       case 202 -> "too many queries are running";
       default -> withoutDetail(text);
@@ -111,7 +120,7 @@ final class Errors {
       // No such column, table or database, or a column of another type.
       case 8, 10, 16, 43, 47, 53, 60, 81, 386, 691 -> Code.SCHEMA_CHANGED;
       // A setting that we send may no longer be changed, or FINAL no longer applies.
-      case 115, 164, 452, ILLEGAL_FINAL -> Code.SCHEMA_CHANGED;
+      case 115, READ_ONLY, SETTING_CONSTRAINED, ILLEGAL_FINAL -> Code.SCHEMA_CHANGED;
       // A failed conversion, a division by zero, a throwIf, an overflow.
       case 6, 38, 41, 69, 70, 72, 153, 321, 349, 395, 407 -> Code.INVALID_VALUE;
       case 159, 160 -> Code.TIMEOUT;

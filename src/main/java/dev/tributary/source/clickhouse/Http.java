@@ -53,7 +53,8 @@ final class Http {
             .setTcpKeepAlive(true)
             .setMaxChunkSize(MAX_CHUNK_BYTES)
             .setMaxHeaderSize(MAX_HEADER_BYTES);
-    client = services.vertx().createHttpClient(options, new PoolOptions().setHttp1MaxSize(connections));
+    client =
+        services.vertx().createHttpClient(options, new PoolOptions().setHttp1MaxSize(connections));
   }
 
   /** Posts a statement. The response is paused. */
@@ -63,7 +64,8 @@ final class Http {
 
   /** Whether a response is a result. With progress headers, an error can have the status 200. */
   static boolean succeeded(HttpClientResponse response) {
-    return response.statusCode() == 200 && response.getHeader("X-ClickHouse-Exception-Code") == null;
+    return response.statusCode() == 200
+        && response.getHeader("X-ClickHouse-Exception-Code") == null;
   }
 
   void close() {

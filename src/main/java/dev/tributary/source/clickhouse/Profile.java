@@ -30,7 +30,12 @@ final class Profile {
           "set_overflow_mode", List.of("max_rows_in_set", "max_bytes_in_set"),
           "join_overflow_mode", List.of("max_rows_in_join", "max_bytes_in_join"));
 
-  private static final List<String> CUTS = List.of("limit", "offset");
+  /**
+   * Sent with every statement, because system.settings shows both as 0 whatever they are. Any user
+   * may restate a value, so this is refused only where a profile fixes another one.
+   */
+  static final String NO_CUTS = "&limit=0&offset=0";
+
   private static final String NULL_IN = "transform_null_in";
   private static final List<String> EMPTY_AGGREGATES =
       List.of("aggregate_functions_null_for_empty", "empty_result_for_aggregation_by_empty_set");
@@ -41,12 +46,11 @@ final class Profile {
   private static final String MAX_BYTES = "max_query_size";
   private static final String MAX_ELEMENTS = "max_ast_elements";
 
-  /** One row, so that a limit in the profile cannot cut it: the version, then the settings. */
+  /** One row, so that no limit on results can cut it: the version, then the settings. */
   static final String QUERY =
       Stream.of(
               OVERFLOW_MODES.keySet(),
               OVERFLOW_MODES.values().stream().flatMap(List::stream).toList(),
-              CUTS,
               EMPTY_AGGREGATES,
               List.of(NULL_IN, READ_ONLY, CANCEL_ON_CLOSE, COMPRESSION, SHORT_CIRCUIT),
               List.of(MAX_BYTES, MAX_ELEMENTS))
@@ -79,11 +83,10 @@ final class Profile {
     }
     OVERFLOW_MODES.forEach(
         (mode, limits) -> {
-          if (limits.stream().anyMatch(this::isSet)) {
-            require(mode, "throw");
+          if (limits.stream().anyMatch(this::isSet) && !change(mode, "throw")) {
+            throw cutsResults(mode + " = " + values.get(mode));
           }
         });
-    CUTS.forEach(name -> require(name, "0"));
     EMPTY_AGGREGATES.forEach(name -> change(name, "0"));
     change(NULL_IN, "0");
     if ("disable".equals(values.get(SHORT_CIRCUIT))) {
@@ -103,7 +106,7 @@ final class Profile {
   String parameters() {
     return changes.entrySet().stream()
         .map(change -> "&" + change.getKey() + "=" + change.getValue())
-        .collect(Collectors.joining());
+        .collect(Collectors.joining("", NO_CUTS, ""));
   }
 
   Capabilities capabilities() {
@@ -136,13 +139,12 @@ final class Profile {
     return true;
   }
 
-  private void require(String name, String value) {
-    if (!change(name, value)) {
-      throw new QueryException(
-          QueryException.Code.SOURCE_FAILED,
-          ("The ClickHouse user's profile fixes %s = %s, which cuts results short without an error."
-                  + " Set it to %s, or let the user change it.")
-              .formatted(name, values.get(name), value));
-    }
+  /** The failure for a profile that cannot be kept from giving partial results. */
+  static QueryException cutsResults(String setting) {
+    return new QueryException(
+        QueryException.Code.SOURCE_FAILED,
+        "The ClickHouse user's profile fixes "
+            + setting
+            + ", which cuts results short without an error. Remove that, or let the user change it.");
   }
 }

@@ -48,7 +48,8 @@ final class ResultStream implements Http.Exchange {
   private Buffer errorText = Buffer.buffer(0);
   private boolean ended;
 
-  ResultStream(Server server, String sql, String settings, String requestId, LongConsumer received) {
+  ResultStream(
+      Server server, String sql, String settings, String requestId, LongConsumer received) {
     this.server = server;
     this.sql = sql;
     this.settings = settings;
@@ -85,7 +86,9 @@ final class ResultStream implements Http.Exchange {
     kill();
     return new QueryException(
         Code.SOURCE_FAILED,
-        "The result from ClickHouse at " + server.account().endpoint() + " broke off before its end",
+        "The result from ClickHouse at "
+            + server.account().endpoint()
+            + " broke off before its end",
         cause);
   }
 
@@ -192,6 +195,7 @@ final class ResultStream implements Http.Exchange {
 
   private void leave() {
     left = true;
+    server.control().hold();
     // Later, so that an end that has already arrived is seen first and the connection is kept.
     context.runOnContext(
         _ -> {
@@ -199,6 +203,7 @@ final class ResultStream implements Http.Exchange {
             request.reset();
           }
           kill();
+          server.control().release();
         });
   }
 

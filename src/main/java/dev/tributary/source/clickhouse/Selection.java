@@ -40,7 +40,8 @@ record Selection(String source, @Nullable String table, List<String> databases, 
   private static void checkKeys(SourceDefinition definition) {
     boolean catalog = definition.catalog();
     List<String> own = catalog ? List.of("allowed_schemas") : List.of("table", "database");
-    List<String> others = catalog ? List.of("table", "database", "schema") : List.of("allowed_schemas");
+    List<String> others =
+        catalog ? List.of("table", "database", "schema") : List.of("allowed_schemas");
     for (String key : definition.options().keySet()) {
       if (others.contains(key)) {
         throw definition.refuse(

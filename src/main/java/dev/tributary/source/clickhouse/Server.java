@@ -64,7 +64,9 @@ final class Server implements Connector {
   Uni<Void> readProfile() {
     boolean nearby = account.endpoint().host().matches("localhost|127\\.[0-9.]+|::1");
     return control
-        .rowsPromptly(Profile.QUERY)
+        .rowsPromptly(Profile.QUERY, Profile.NO_CUTS)
+        .onFailure(failure -> Errors.is(failure, Errors.READ_ONLY, Errors.SETTING_CONSTRAINED))
+        .transform(_ -> Profile.cutsResults("limit or offset"))
         .invoke(
             rows -> {
               if (rows.isEmpty() || rows.getFirst().size() != 2) {
@@ -73,7 +75,8 @@ final class Server implements Connector {
                     "ClickHouse at " + account.endpoint() + " did not report its settings");
               }
               Profile profile = new Profile(rows.getFirst(), nearby);
-              usage = new Usage(new ClickHouseDialect(profile.capabilities()), profile.parameters());
+              usage =
+                  new Usage(new ClickHouseDialect(profile.capabilities()), profile.parameters());
             })
         .replaceWithVoid();
   }
@@ -101,6 +104,6 @@ final class Server implements Connector {
 
   void close() {
     http.close();
-    control.close();
+    control.release();
   }
 }

@@ -19,9 +19,40 @@ final class Expressions {
   /** Functions that give NULL only if an argument is. An omission costs only speed. */
   private static final Set<String> NULL_ONLY_FROM_NULL =
       Set.of(
-          "and", "or", "not", "=", "<>", "<", "<=", ">", ">=", "in", "case", "coalesce", "cast",
-          "+", "-", "*", "/", "%", "negate", "||", "like", "ilike", "abs", "round", "floor", "ceil",
-          "lower", "upper", "length", "greatest", "least", "date_trunc", "date_bin", "date_part");
+          "and",
+          "or",
+          "not",
+          "=",
+          "<>",
+          "<",
+          "<=",
+          ">",
+          ">=",
+          "in",
+          "case",
+          "coalesce",
+          "cast",
+          "+",
+          "-",
+          "*",
+          "/",
+          "%",
+          "negate",
+          "||",
+          "like",
+          "ilike",
+          "abs",
+          "round",
+          "floor",
+          "ceil",
+          "lower",
+          "upper",
+          "length",
+          "greatest",
+          "least",
+          "date_trunc",
+          "date_bin",
+          "date_part");
 
   private static final Set<String> NULL_ONLY_FROM_NO_VALUE = Set.of("sum", "avg", "min", "max");
 

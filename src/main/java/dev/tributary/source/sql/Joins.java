@@ -86,7 +86,8 @@ final class Joins {
     }
     Expr leftKey = keys.getFirst().argument(0);
     Sql member =
-        expressions.write(keys.getFirst().argument(1).renumber(i -> i - leftWidth), right.columns());
+        expressions.write(
+            keys.getFirst().argument(1).renumber(i -> i - leftWidth), right.columns());
     String operator = dialect.semiJoinOperator(expressions.write(leftKey, left.columns()), member);
     if (operator == null) {
       return null;

@@ -68,7 +68,8 @@ final class Select {
   /** A SELECT that can take this sort. */
   Select sortable(List<SortKey> keys) {
     boolean computed =
-        aggregated || keys.stream().anyMatch(key -> columns.get(key.column()) instanceof Sql.Applied);
+        aggregated
+            || keys.stream().anyMatch(key -> columns.get(key.column()) instanceof Sql.Applied);
     return computed && !context.dialect.sortsByExpressions() ? nest() : unlimited();
   }
 
@@ -220,8 +221,8 @@ final class Select {
   }
 
   /**
-   * A stored column leaves a subquery as it is stored, so that its conversion is paid for as late as
-   * possible.
+   * A stored column leaves a subquery as it is stored, so that its conversion is paid for as late
+   * as possible.
    */
   private static String passed(Sql value) {
     return value instanceof Sql.Stored stored ? stored.raw() : value.text();

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class Spellings {
   private final Map<String, List<Spelling>> byName = new HashMap<>();
 
-  /** Adds a spelling. An aggregate's must itself honour or decline DISTINCT, FILTER and ORDER BY. */
+  /**
+   * Adds a spelling. An aggregate's must itself honour or decline DISTINCT, FILTER and ORDER BY.
+   */
   public Spellings add(String function, Spelling spelling) {
     byName.computeIfAbsent(function, name -> new ArrayList<>()).add(spelling);
     return this;

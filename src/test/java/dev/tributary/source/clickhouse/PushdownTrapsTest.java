@@ -1,7 +1,6 @@
 package dev.tributary.source.clickhouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.tributary.batch.QueryException;
@@ -38,7 +37,9 @@ class PushdownTrapsTest {
       String[] parts = line.split(": ", 2);
       String rows = parts[0].equals("fails") ? "" : lines.next();
       for (Role role : Role.values()) {
-        tests.add(dynamicTest(role + " " + line, () -> check(as(role), parts[0], parts[1], rows)));
+        // What this user's profile would get wrong stays local.
+        String kind = role == Role.READ_ONLY_UNUSUAL ? parts[0].replace("all", "any") : parts[0];
+        tests.add(dynamicTest(role + " " + line, () -> check(as(role), kind, parts[1], rows)));
       }
     }
     return tests;
@@ -56,9 +57,8 @@ class PushdownTrapsTest {
   private static void check(Queries queries, String kind, String sql, String expected) {
     if (kind.equals("fails")) {
       for (boolean pushdown : List.of(true, false)) {
-        assertThatExceptionOfType(QueryException.class)
-            .isThrownBy(() -> queries.run(sql, pushdown))
-            .satisfies(e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(QueryException.Code.INVALID_VALUE));
+        Fixture.assertFails(
+            QueryException.Code.INVALID_VALUE, "", () -> queries.run(sql, pushdown));
       }
       return;
     }

@@ -24,7 +24,9 @@ final class Sources implements AutoCloseable {
     NORMAL(ClickHouseServer::user),
     READ_ONLY(ClickHouseServer::readOnlyUser),
     COMPATIBLE(ClickHouseServer::compatibilityUser),
-    READ_ONLY_COMPATIBLE(ClickHouseServer::readOnlyCompatibilityUser);
+    READ_ONLY_COMPATIBLE(ClickHouseServer::readOnlyCompatibilityUser),
+    UNUSUAL(server -> server.restricted("tributary_unusual")),
+    READ_ONLY_UNUSUAL(server -> server.restricted("tributary_readonly_unusual"));
 
     @SuppressWarnings("ImmutableEnumChecker")
     private final Function<ClickHouseServer, User> user;

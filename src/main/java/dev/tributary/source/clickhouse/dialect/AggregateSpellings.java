@@ -43,7 +43,8 @@ final class AggregateSpellings {
             .add("median", call -> percentile(call, 0.5))
             .add(
                 "percentile_cont",
-                call -> call.value(1) instanceof Double fraction ? percentile(call, fraction) : null);
+                call ->
+                    call.value(1) instanceof Double fraction ? percentile(call, fraction) : null);
     STATISTICS.forEach((ours, theirs) -> spellings.add(ours, call -> statistic(theirs, call)));
     return spellings;
   }
@@ -171,7 +172,9 @@ final class AggregateSpellings {
   private static @Nullable String statistic(String function, Call call) {
     int needed = function.contains("Samp") ? 2 : 1;
     String result = aggregate(function, call, call.text(0));
-    return call.distinct() ? null : "if(" + valueCount(call) + " < " + needed + ", NULL, " + result + ")";
+    return call.distinct()
+        ? null
+        : "if(" + valueCount(call) + " < " + needed + ", NULL, " + result + ")";
   }
 
   private static @Nullable String percentile(Call call, double fraction) {
@@ -207,6 +210,7 @@ final class AggregateSpellings {
     }
     String value = filter == null ? argument : "if(" + filter.text() + ", " + argument + ", NULL)";
     // ClickHouse turns f(if(c, x, NULL)) into fIf(x, c), where c no longer keeps x from failing.
-    return function + (CAN_FAIL.matcher(value).find() ? "(identity(" + value + "))" : "(" + value + ")");
+    return function
+        + (CAN_FAIL.matcher(value).find() ? "(identity(" + value + "))" : "(" + value + ")");
   }
 }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A faster form of a plan, which groups or sorts a String column by its bytes. Repairing each row's
  * text costs several times as much as grouping it, and hides the primary key from ORDER BY.
  *
- * <p>It checks only the groups or the first rows, and fails with {@link #FAILURE} if text that is not
- * UTF-8 could have changed them. Then the plan itself is run.
+ * <p>It checks only the groups or the first rows, and fails with {@link #FAILURE} if text that is
+ * not UTF-8 could have changed them. Then the plan itself is run.
  *
  * @param failsEarly whether that happens before any row is sent; if not, the server must hold the
  *     result back until it is whole
@@ -60,7 +60,8 @@ public record ByteShortcut(Plan plan, boolean failsEarly) {
    * @param sorted whether a Sort above reads all rows before it gives any
    * @param limit the Limit above, if only Projects lie between
    */
-  private static @Nullable ByteShortcut find(Plan plan, boolean sorted, Plan.@Nullable Limit limit) {
+  private static @Nullable ByteShortcut find(
+      Plan plan, boolean sorted, Plan.@Nullable Limit limit) {
     ByteShortcut below;
     switch (plan) {
       case Plan.Aggregate aggregate -> {

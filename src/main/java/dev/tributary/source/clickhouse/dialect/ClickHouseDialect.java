@@ -85,7 +85,9 @@ public final class ClickHouseDialect implements Dialect {
   /** Where branches have no common type, newer versions make a Variant of them. */
   @Override
   public String unionColumn(Sql value) {
-    return value.type().equals(Type.HUGEINT) ? "toInt128(" + value.text() + ")" : scalar(value, "a union of");
+    return value.type().equals(Type.HUGEINT)
+        ? "toInt128(" + value.text() + ")"
+        : scalar(value, "a union of");
   }
 
   // ClickHouse fills unmatched cells with defaults, and a readonly user cannot set join_use_nulls.
@@ -107,7 +109,9 @@ public final class ClickHouseDialect implements Dialect {
     return StoredType.of(column.nativeType()).isEncodedText();
   }
 
-  /** NaN sorts beside NULL, so NULLs go to the greatest end, and a first key moves them if needed. */
+  /**
+   * NaN sorts beside NULL, so NULLs go to the greatest end, and a first key moves them if needed.
+   */
   @Override
   public String sortKey(Ordering key) {
     Sql value = key.value();
@@ -115,7 +119,8 @@ public final class ClickHouseDialect implements Dialect {
     if (!Numbers.mayBeNaN(value)) {
       return text + (value.nullable() ? key.direction() : key.descending() ? " DESC" : " ASC");
     }
-    String greatestLast = text + new Ordering(value, key.descending(), key.descending()).direction();
+    String greatestLast =
+        text + new Ordering(value, key.descending(), key.descending()).direction();
     return value.nullable() && key.nullsFirst() != key.descending()
         ? "isNull(" + text + (key.nullsFirst() ? ") DESC, " : ") ASC, ") + greatestLast
         : greatestLast;

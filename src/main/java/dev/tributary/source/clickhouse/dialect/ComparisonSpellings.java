@@ -27,7 +27,10 @@ final class ComparisonSpellings {
       spellings.add(
           function,
           call ->
-              onScalars(call) && !call.hasNullableArgument() && !call.type().isFloat() && call.arity() > 1,
+              onScalars(call)
+                  && !call.hasNullableArgument()
+                  && !call.type().isFloat()
+                  && call.arity() > 1,
           function + "({*})");
     }
     spellings

@@ -37,7 +37,8 @@ final class IndexedComparisons {
               : Instants.literal(stored, ticks / step(value, stored));
       // Bare numbers make a list one element of the syntax tree, whatever its length.
       case Long number -> number.toString();
-      case BigDecimal number when value.type().isInteger() && number.unscaledValue().bitLength() < 64 ->
+      case BigDecimal number
+          when value.type().isInteger() && number.unscaledValue().bitLength() < 64 ->
           number.toPlainString();
       case null -> null;
       default -> constant.text();

@@ -23,7 +23,9 @@ final class Instants {
 
   private Instants() {}
 
-  /** The nanoseconds that a timestamp is known to be a multiple of: 1, a micro-, milli- or second. */
+  /**
+   * The nanoseconds that a timestamp is known to be a multiple of: 1, a micro-, milli- or second.
+   */
   static long unit(Sql time) {
     StoredType stored = StoredType.of(time);
     if (stored != null) {
@@ -40,7 +42,8 @@ final class Instants {
     }
     Call call = applied.call();
     return switch (call.function()) {
-      case "cast", "min", "max" -> call.type(0).isNumber() ? NANOS_PER_SECOND : unit(call.argument(0));
+      case "cast", "min", "max" ->
+          call.type(0).isNumber() ? NANOS_PER_SECOND : unit(call.argument(0));
       case "+", "-" -> Math.min(unit(call.argument(0)), unit(call.argument(1)));
       case "date_trunc" -> unit(call.argument(1));
       case "from_unixtime" -> NANOS_PER_SECOND;

@@ -100,7 +100,9 @@ public final class Literals {
 
   /** A name as ClickHouse prints it, without its back quotes. */
   static String unquote(String name) {
-    return name.startsWith("`") ? name.substring(1, name.length() - 1).replaceAll("\\\\(.)", "$1") : name;
+    return name.startsWith("`")
+        ? name.substring(1, name.length() - 1).replaceAll("\\\\(.)", "$1")
+        : name;
   }
 
   private static String quote(String text, char quote) {

@@ -142,7 +142,8 @@ final class NumberSpellings {
   /** ClickHouse rounds a float's halves to even. */
   private static String toWhole(String function, String value) {
     return function.equals("round")
-        ? "if(abs(%1$s - trunc(%1$s)) = 0.5, trunc(%1$s) + sign(%1$s), round(%1$s))".formatted(value)
+        ? "if(abs(%1$s - trunc(%1$s)) = 0.5, trunc(%1$s) + sign(%1$s), round(%1$s))"
+            .formatted(value)
         : function + "(" + value + ")";
   }
 

@@ -71,8 +71,11 @@ final class TextSpellings {
     if (!seeksText(call) || !isAtLeast(call, 2, 1)) {
       return null;
     }
-    String part = "splitByString(%s, ifNull(%s, ''))[%s]".formatted(call.text(1), call.text(0), call.text(2));
-    return call.argument(0).nullable() ? "if(isNull(" + call.text(0) + "), NULL, " + part + ")" : part;
+    String part =
+        "splitByString(%s, ifNull(%s, ''))[%s]".formatted(call.text(1), call.text(0), call.text(2));
+    return call.argument(0).nullable()
+        ? "if(isNull(" + call.text(0) + "), NULL, " + part + ")"
+        : part;
   }
 
   private static @Nullable String search(Call call, boolean anyBefore, boolean anyAfter) {
@@ -85,14 +88,18 @@ final class TextSpellings {
     String bytes = Texts.isIntact(sought) ? Texts.bytes(value) : value.text();
     String literal = Literals.string(sought);
     if (!anyBefore) {
-      return anyAfter ? "startsWith(" + bytes + ", " + literal + ")" : "(" + bytes + " = " + literal + ")";
+      return anyAfter
+          ? "startsWith(" + bytes + ", " + literal + ")"
+          : "(" + bytes + " = " + literal + ")";
     }
     String escaped = sought.replaceAll("[%_\\\\]", "\\\\$0");
     String form = anyAfter ? "(%s LIKE %s)" : "endsWith(%s, %s)";
     String argument = anyAfter ? Literals.string("%" + escaped + "%") : literal;
     String exact = form.formatted(value.text(), argument);
     // A repair can swallow the last bytes of a value, so a match in the bytes is confirmed.
-    return bytes.equals(value.text()) ? exact : "(" + form.formatted(bytes, argument) + " AND " + exact + ")";
+    return bytes.equals(value.text())
+        ? exact
+        : "(" + form.formatted(bytes, argument) + " AND " + exact + ")";
   }
 
   private static @Nullable String like(Call call) {
@@ -101,7 +108,11 @@ final class TextSpellings {
     }
     var simple = SIMPLE.matcher(pattern);
     return simple.matches() && !simple.group(2).isEmpty()
-        ? search(call.argument(0), !simple.group(1).isEmpty(), simple.group(2), !simple.group(3).isEmpty())
+        ? search(
+            call.argument(0),
+            !simple.group(1).isEmpty(),
+            simple.group(2),
+            !simple.group(3).isEmpty())
         : "(" + call.text(0) + " LIKE " + Literals.string(plainEscapes(pattern)) + ")";
   }
 

@@ -18,7 +18,9 @@ final class Texts {
   /** The value before its repair, unless it is a group's key, which can be named only whole. */
   static String bytes(Sql value) {
     String text = value.text();
-    return text.startsWith(REPAIR) && !(value instanceof Sql.Opaque) ? text.substring(REPAIR.length(), text.length() - 1) : text;
+    return text.startsWith(REPAIR) && !(value instanceof Sql.Opaque)
+        ? text.substring(REPAIR.length(), text.length() - 1)
+        : text;
   }
 
   /** Whether no repair gives this text, so that only the same bytes equal it or start with it. */
