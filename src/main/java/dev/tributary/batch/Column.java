@@ -69,7 +69,7 @@ public record Column(
 
   /** About how much memory a copy of the rows from {@code from} up to {@code to} takes. */
   public long bytes(int from, int to) {
-    long rows = to - from;
+    long rows = (long) to - from;
     return switch (type.layout()) {
       case BIT -> (rows + 7) / 8;
       case LONG, DOUBLE -> rows * 8;
