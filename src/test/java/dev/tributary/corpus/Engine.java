@@ -1,6 +1,7 @@
 package dev.tributary.corpus;
 
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
 import dev.tributary.batch.Scope;
 import dev.tributary.config.ContextFile;
@@ -19,6 +20,7 @@ import dev.tributary.testing.Eventually;
 import dev.tributary.testing.MemoryTable;
 import dev.tributary.testing.Rows;
 import io.vertx.core.Vertx;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,13 +32,14 @@ import java.util.function.Consumer;
 /** Runs queries in this process, over one placement of a deployment's tables. */
 public final class Engine implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
-  private static final long MEMORY_BYTES = 512L << 20;
+  public static final long MEMORY_BYTES = 512L << 20;
 
-  private final Memory memory = new Memory(MEMORY_BYTES, MEMORY_BYTES, ForkJoinPool.commonPool());
+  private final Memory memory;
   private final List<Source> sources = new ArrayList<>();
   private final List<SourceTable> tables = new ArrayList<>();
 
   public Engine(Vertx vertx, Deployment deployment, Placement placement) {
+    this(List.of(), MEMORY_BYTES);
     SourceServices services =
         new SourceServices(vertx, Deployment.environment(placement), PATIENCE, 16);
     List<SourceType> types =
@@ -53,7 +56,9 @@ public final class Engine implements AutoCloseable {
   }
 
   /** Over flat tables in memory, each a source that only scans, in batches of a few rows. */
-  public Engine(List<TableData> data) {
+  public Engine(List<TableData> data, long queryBytes) {
+    Disk disk = new Disk(Path.of(System.getProperty("java.io.tmpdir")), MEMORY_BYTES);
+    memory = new Memory(MEMORY_BYTES, queryBytes, ForkJoinPool.commonPool(), 2, disk);
     data.forEach(
         table ->
             tables.add(
@@ -91,12 +96,12 @@ public final class Engine implements AutoCloseable {
     }
   }
 
-  /** Throws if a query left memory allocated. */
+  /** Throws if a query left memory or disk in use. */
   @Override
   public void close() {
     sources.forEach(Source::close);
     // A stage that is still returning holds its memory a moment longer.
-    Eventually.holds(() -> memory.allocatedBytes() == 0);
+    Eventually.holds(() -> memory.allocatedBytes() == 0 && memory.disk().usedBytes() == 0);
     memory.close();
   }
 }

@@ -39,5 +39,6 @@ class DifferentialTest {
     assertThat(tally.count(Outcome.WE_REFUSED)).isLessThanOrEqualTo(QUERIES / 100);
     assertThat(tally.count(Outcome.AGREED)).isGreaterThanOrEqualTo(QUERIES * 95 / 100);
     assertThat(tally.withRows()).isGreaterThanOrEqualTo(QUERIES / 2);
+    assertThat(tally.count("spilled")).isGreaterThanOrEqualTo(QUERIES / 200);
   }
 }

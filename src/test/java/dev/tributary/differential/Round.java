@@ -17,6 +17,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** One set of tables, in DuckDB and in each placement, and the queries that run on it. */
@@ -25,6 +27,11 @@ final class Round implements AutoCloseable {
   static final int QUERIES = 100;
 
   private static final int SHRINKING_TRIES = 300;
+
+  /** Tables in memory, with a budget so small that even these rows spill, or do not fit at all. */
+  private static final String TIGHT = "tight";
+
+  private static final long TIGHT_BYTES = 16 << 10;
 
   private static final List<Placement> USERS =
       List.of(
@@ -37,7 +44,7 @@ final class Round implements AutoCloseable {
 
   private record Target(String placement, Engine engine) {}
 
-  private record Verdict(Outcome outcome, String detail, boolean whole) {}
+  private record Verdict(Outcome outcome, String detail, Set<String> traits) {}
 
   private final long number;
   private final Tables tables;
@@ -50,7 +57,8 @@ final class Round implements AutoCloseable {
     this.number = number;
     tables = new Tables(number);
     duckDb = new DuckDb(tables.data());
-    targets.add(new Target("memory", new Engine(tables.data())));
+    targets.add(new Target("memory", new Engine(tables.data(), Engine.MEMORY_BYTES)));
+    targets.add(new Target(TIGHT, new Engine(tables.data(), TIGHT_BYTES << (number % 3))));
   }
 
   /** The rounds take the ClickHouse users and the mixed placements in turn. */
@@ -89,7 +97,7 @@ final class Round implements AutoCloseable {
                 .formatted(seed, target.placement(), shrink(query, target, verdict)));
         return;
       }
-      tally.ran(target.placement(), verdict.whole());
+      tally.ran(target.placement(), verdict.traits());
     }
     tally.agreed(!expected.isEmpty());
   }
@@ -117,6 +125,7 @@ final class Round implements AutoCloseable {
 
   private Verdict judge(Query query, List<List<Object>> expected, Target target) {
     List<String> sent = new CopyOnWriteArrayList<>();
+    Set<String> traits = ConcurrentHashMap.newKeySet();
     Observer observer =
         new Observer() {
           @Override
@@ -124,31 +133,48 @@ final class Round implements AutoCloseable {
             sent.add(text);
             return Step.NONE;
           }
+
+          @Override
+          public Step running(Plan operator) {
+            return new Step() {
+              @Override
+              public void spilled(long count) {
+                traits.add("spilled");
+              }
+            };
+          }
         };
     try {
       BoundQuery bound = target.engine().plan(query.tree().sql(), query.parameters(), true);
       List<List<Object>> actual = Answers.of(bound.fields(), target.engine().rows(bound, observer));
       if (Answers.same(expected, actual, query.ordered())) {
-        return new Verdict(Outcome.AGREED, "", bound.plan() instanceof Plan.Fetch);
+        if (bound.plan() instanceof Plan.Fetch) {
+          traits.add("pushed whole");
+        }
+        traits.add("agreed");
+        return new Verdict(Outcome.AGREED, "", traits);
       }
       boolean vindicated =
           secondOpinion(query)
               .filter(rows -> Answers.same(rows, actual, query.ordered()))
               .isPresent();
       String detail = Answers.difference(expected, actual, query.ordered()) + "\nsent " + sent;
-      return new Verdict(vindicated ? Outcome.DUCKDB_WRONG : Outcome.DIFFERED, detail, false);
+      return new Verdict(vindicated ? Outcome.DUCKDB_WRONG : Outcome.DIFFERED, detail, Set.of());
     } catch (QueryException e) {
+      if (e.code() == QueryException.Code.OUT_OF_MEMORY && target.placement().equals(TIGHT)) {
+        return new Verdict(Outcome.AGREED, "", Set.of("did not fit"));
+      }
       Outcome outcome =
           switch (e.code()) {
             case INVALID_SQL, INVALID_PARAMETER -> Outcome.WE_REFUSED;
             default -> Differences.mayRaise(e) ? Outcome.OVERFLOWED : Outcome.FAILED;
           };
-      return new Verdict(outcome, e.getMessage() + "\nsent " + sent, false);
+      return new Verdict(outcome, e.getMessage() + "\nsent " + sent, Set.of());
     } catch (RuntimeException | AssertionError | StackOverflowError e) {
       return new Verdict(
           Outcome.FAILED,
           e + " at " + List.of(e.getStackTrace()).stream().limit(5).toList(),
-          false);
+          Set.of());
     }
   }
 

@@ -4,12 +4,13 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** What became of the queries. Whatever is not agreement is printed at once. */
 final class Tally {
   enum Outcome {
-    /** On every placement. */
+    /** On every placement whose memory it fits. */
     AGREED,
     DUCKDB_REFUSED,
     /** Without its optimiser it gave our answer. */
@@ -25,8 +26,7 @@ final class Tally {
   }
 
   private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
-  private final Map<String, Integer> runs = new TreeMap<>();
-  private final Map<String, Integer> pushedWhole = new TreeMap<>();
+  private final Map<String, Map<String, Integer>> placements = new TreeMap<>();
   private final List<String> faults = new ArrayList<>();
   private int withRows;
 
@@ -43,9 +43,14 @@ final class Tally {
     withRows += hasRows ? 1 : 0;
   }
 
-  void ran(String placement, boolean whole) {
-    runs.merge(placement, 1, Integer::sum);
-    pushedWhole.merge(placement, whole ? 1 : 0, Integer::sum);
+  void ran(String placement, Set<String> traits) {
+    Map<String, Integer> counts = placements.computeIfAbsent(placement, _ -> new TreeMap<>());
+    traits.forEach(trait -> counts.merge(trait, 1, Integer::sum));
+  }
+
+  /** How many runs, on any placement, had this trait. */
+  int count(String trait) {
+    return placements.values().stream().mapToInt(counts -> counts.getOrDefault(trait, 0)).sum();
   }
 
   int count(Outcome outcome) {
@@ -63,7 +68,6 @@ final class Tally {
 
   @Override
   public String toString() {
-    return "%s, %d with rows; agreed on %s; pushed whole %s"
-        .formatted(outcomes, withRows, runs, pushedWhole);
+    return "%s, %d with rows; %s".formatted(outcomes, withRows, placements);
   }
 }
