@@ -18,6 +18,7 @@ import io.quarkus.runtime.ImageMode;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.MemorySize;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.vertx.core.Vertx;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Disposes;
@@ -72,6 +73,8 @@ final class Wiring {
       Registry registry,
       Reloader reloader,
       Memory memory) {
+    // Quarkus has Mutiny copy thread-locals around every callback, and nothing here reads them.
+    Infrastructure.clearInterceptors();
     reloader.load();
     maintenance.start(
         registry,

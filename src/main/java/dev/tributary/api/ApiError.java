@@ -37,10 +37,15 @@ final class ApiError extends RuntimeException {
     this.details = details;
   }
 
+  /** The caller has closed the connection or reset the stream, so only the metrics see this. */
+  static ApiError callerLeft() {
+    return new ApiError(499, "caller_left", "The caller has left");
+  }
+
   /** A route that a setting keeps from this listener. */
   static ApiError notServed(String route, String setting) {
-    String message = "%s is not served on this listener; see the setting %s";
-    return new ApiError(403, "forbidden", message.formatted(route, setting));
+    return new ApiError(
+        403, "forbidden", route + " is not served on this listener; see the setting " + setting);
   }
 
   /** An unexpected failure is logged, and the caller learns only the id to look it up by. */

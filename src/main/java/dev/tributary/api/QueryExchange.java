@@ -59,7 +59,7 @@ final class QueryExchange {
                     // HTTP/2 closes every stream, so after the last write that write decides.
                     if (!over && !http.response().ended()) {
                       running.cancel();
-                      end(ResponseWriter.CALLER_LEFT, served);
+                      end(ApiError.callerLeft(), served);
                     }
                   });
             });

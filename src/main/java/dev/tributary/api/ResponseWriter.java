@@ -18,8 +18,6 @@ import java.util.concurrent.Flow;
 
 /** Writes chunks to a response, asking for each when the socket has taken the one before. */
 final class ResponseWriter implements MultiSubscriber<Chunk> {
-  /** The caller has closed the connection, or reset the stream. */
-  static final ApiError CALLER_LEFT = new ApiError(499, "caller_left", "The caller has left");
 
   private final HttpServerResponse response;
   private final Context context;
@@ -51,7 +49,7 @@ final class ResponseWriter implements MultiSubscriber<Chunk> {
       request.response().reset(Http2Error.INTERNAL_ERROR.code());
     } else {
       // The connection's own close would wait for a stalled caller to read what is queued.
-      var unused = ((ConnectionBase) request.connection()).channelHandlerContext().close();
+      var _ = ((ConnectionBase) request.connection()).channelHandlerContext().close();
     }
   }
 
@@ -92,7 +90,7 @@ final class ResponseWriter implements MultiSubscriber<Chunk> {
               // Vert.x never releases a buffer that it is lent.
               chunk.release();
               if (written.failed()) {
-                outcome.fail(CALLER_LEFT);
+                outcome.fail(ApiError.callerLeft());
               } else if (chunk.isLast()) {
                 outcome.complete(null);
               } else {

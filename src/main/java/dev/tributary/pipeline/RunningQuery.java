@@ -217,7 +217,7 @@ public final class RunningQuery {
   }
 
   private void onContext(Runnable task) {
-    if (Vertx.currentContext() == context) {
+    if (context.equals(Vertx.currentContext())) {
       task.run();
     } else {
       context.runOnContext(_ -> task.run());

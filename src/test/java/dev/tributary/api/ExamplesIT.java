@@ -169,7 +169,7 @@ class ExamplesIT {
   }
 
   private static boolean isSame(JsonNode a, JsonNode b) {
-    return a.isDouble() && b.isDouble()
+    return (a.isDouble() && b.isDouble())
         ? Math.abs(a.asDouble() - b.asDouble()) < 1e-9
         : a.equals(b);
   }

@@ -135,8 +135,10 @@ class SourcesIT {
   }
 
   private static double bytesOfAllWords(String source) {
-    String body = "{\"sql\": \"SELECT n, text FROM %s ORDER BY n\", \"max_rows\": %d}";
-    JsonNode rows = server.post("/query", body.formatted(source, ROWS)).data();
+    String body =
+        "{\"sql\": \"SELECT n, text FROM %s ORDER BY n\", \"max_rows\": %d}"
+            .formatted(source, ROWS);
+    JsonNode rows = server.post("/query", body).data();
     assertThat(rows.size()).isEqualTo(ROWS);
     for (int n = 0; n < ROWS; n++) {
       assertThat(rows.get(n).get("n").asInt()).isEqualTo(n);

@@ -151,9 +151,11 @@ class StreamingIT {
   void callerWhoLeavesBeforeTheFirstRowStopsTheQuery() throws IOException {
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
       String request =
-          "POST /endless/execute HTTP/1.1\r\nHost: localhost\r\nX-Request-Id: %s\r\n"
+          "POST /endless/execute HTTP/1.1\r\nHost: localhost\r\nX-Request-Id: "
+              + requestId
+              + "\r\n"
               + "Content-Type: application/json\r\nContent-Length: 11\r\n\r\n{\"above\":0}";
-      socket.getOutputStream().write(request.formatted(requestId).getBytes(UTF_8));
+      socket.getOutputStream().write(request.getBytes(UTF_8));
       Eventually.holds(() -> SlowTables.isRunning(requestId));
     }
     Eventually.holds(() -> !SlowTables.isRunning(requestId));

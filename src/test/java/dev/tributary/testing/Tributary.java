@@ -285,8 +285,8 @@ public final class Tributary implements AutoCloseable {
 
   private void awaitListening() {
     long giveUp = System.nanoTime() + LIMIT.toNanos();
-    Matcher listening;
-    while (!(listening = LISTENING.matcher(log())).find()) {
+    Matcher listening = LISTENING.matcher("");
+    while (!listening.reset(log()).find()) {
       if (waitFor(Duration.ofMillis(20)) || System.nanoTime() - giveUp > 0) {
         throw new AssertionError("Tributary did not start:\n" + log() + errors());
       }
