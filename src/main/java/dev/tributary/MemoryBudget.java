@@ -25,11 +25,6 @@ record MemoryBudget(long limit, long heap, long network, long arrow) {
     return new MemoryBudget(limit, heap, network, Math.max(rest, MIN_ARROW));
   }
 
-  /** The JVM's own choice in a container, which a native image is told to follow. */
-  static long heapFor(long limit) {
-    return limit / 4;
-  }
-
   /** As many queries as the network's share can serve. */
   int maxRunning() {
     return Math.clamp(network / NETWORK_PER_QUERY, 1, MAX_RUNNING);

@@ -33,7 +33,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import org.eclipse.microprofile.config.Config;
-import org.graalvm.nativeimage.RuntimeOptions;
 import org.jboss.logging.Logger;
 
 /** Builds the plain-Java parts from the settings, and loads the files before the port opens. */
@@ -189,11 +188,6 @@ final class Wiring {
             .limit()
             .map(MemorySize::asLongValue)
             .orElseGet(() -> ContainerLimit.read(Path.of("/")).orElse(4 * runtime.maxMemory()));
-    boolean nativeImage = ImageMode.current().isNativeImage();
-    // Without -Xmx, a native image would let its heap grow to most of the machine.
-    if (nativeImage && RuntimeOptions.<Long>get("MaxHeapSize") == 0) {
-      RuntimeOptions.set("MaxHeapSize", MemoryBudget.heapFor(limit));
-    }
-    return MemoryBudget.of(limit, runtime.maxMemory(), nativeImage);
+    return MemoryBudget.of(limit, runtime.maxMemory(), ImageMode.current().isNativeImage());
   }
 }

@@ -23,7 +23,7 @@ class MemoryBudgetTest {
   })
   void sharesFollowTheLimit(long mebibytes, boolean nativeImage, long arrow, int maxRunning) {
     long limit = mebibytes << 20;
-    MemoryBudget budget = MemoryBudget.of(limit, MemoryBudget.heapFor(limit), nativeImage);
+    MemoryBudget budget = MemoryBudget.of(limit, limit / 4, nativeImage);
     assertThat(budget.heap() + budget.network() + budget.arrow()).isLessThan(limit);
     assertThat(budget.arrow() >> 20).isEqualTo(arrow);
     assertThat(budget.maxRunning()).isEqualTo(maxRunning);

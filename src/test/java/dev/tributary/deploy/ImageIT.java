@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -61,6 +63,13 @@ class ImageIT {
   void calcitesRefusalsHaveTheirText() {
     assertThat(server.query("SELECT name, count(*) FROM cities").error(400, "sql_validation_error"))
         .contains("is not being grouped");
+  }
+
+  @Test
+  void theHeapLeavesMostOfTheMemoryToTheRest() {
+    Matcher budget = Pattern.compile("limit (\\d+), heap (\\d+)").matcher(server.log());
+    assertThat(budget.find()).as(server.log()).isTrue();
+    assertThat(Long.parseLong(budget.group(2))).isLessThan(Long.parseLong(budget.group(1)) / 3);
   }
 
   private static String value(String selection) {
