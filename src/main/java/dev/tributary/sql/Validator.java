@@ -5,7 +5,6 @@ import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
@@ -38,7 +37,7 @@ final class Validator extends SqlValidatorImpl {
   private final Slots slots;
 
   /** Calls with their arguments, since a type may depend on a constant further down. */
-  private final Map<SqlNode, Expr> resolved = new IdentityHashMap<>();
+  private final IdentityHashMap<SqlNode, Expr> resolved = new IdentityHashMap<>();
 
   Validator(Catalog catalog, Types types, Slots slots) {
     super(SqlStdOperatorTable.instance(), catalog, types, CONFIG);
