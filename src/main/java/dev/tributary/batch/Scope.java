@@ -2,12 +2,14 @@ package dev.tributary.batch;
 
 import dev.tributary.batch.QueryException.Code;
 import io.smallrye.mutiny.Multi;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
@@ -117,6 +119,15 @@ public final class Scope implements AutoCloseable {
         freeIfEnded();
       }
     }
+  }
+
+  /** As {@link #guard}, for work with a result. It throws if the scope is closed. */
+  public <T> T guarded(Supplier<T> work) {
+    List<T> result = new ArrayList<>(1);
+    if (!guard(() -> result.add(work.get()))) {
+      throw cancelled();
+    }
+    return result.getFirst();
   }
 
   /** Throws once the scope is closed. Long loops that allocate nothing call it now and then. */

@@ -5,8 +5,10 @@ import dev.tributary.batch.Batch;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Scope;
 import dev.tributary.exec.Observer;
+import dev.tributary.source.RowsRefused;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One request's query, with its values folded in. */
 public final class BoundQuery {
@@ -39,6 +41,16 @@ public final class BoundQuery {
 
   public Multi<Batch> run(Scope scope, Observer observer) {
     return Multi.createFrom()
-        .deferred(() -> new Staging(placement, scope, observer).run(placed, RESULT));
+        .deferred(
+            () -> {
+              AtomicBoolean started = new AtomicBoolean();
+              Multi<Batch> attempt =
+                  Multi.createFrom()
+                      .deferred(() -> new Staging(placement, scope, observer).run(placed, RESULT));
+              return attempt
+                  .invoke(() -> started.set(true))
+                  .onFailure(failure -> failure instanceof RowsRefused && !started.get())
+                  .recoverWithMulti(attempt);
+            });
   }
 }

@@ -99,7 +99,7 @@ final class Narrowing {
       return plan;
     }
     return switch (plan) {
-      case Plan.Scan scan -> change.apply(scan, value);
+      case Plan.Scan scan -> Placement.mayTell(scan) ? change.apply(scan, value) : scan;
       case Plan.Filter _, Plan.Sort _, Plan.Union _, Plan.Fetch _ ->
           Plans.mapInputs(plan, input -> atScans(input, value, change));
       case Plan.Project project ->

@@ -65,8 +65,14 @@ final class Placement {
         tables.stream().filter(table -> !(table instanceof HeldTable)).toList();
     Connector source = pushdown ? sourceOf(stored) : null;
     return source != null
-        && (stored.size() == tables.size() || source.receivesRows())
+        && (stored.size() == tables.size() || source.intake() == Connector.Intake.ROWS)
         && source.offer(plan) instanceof SourceQuery;
+  }
+
+  /** Whether the plan's sources may be sent values that came from others. */
+  static boolean mayTell(Plan plan) {
+    return SourceTable.in(plan).stream()
+        .allMatch(table -> table.connector().intake() != Connector.Intake.NOTHING);
   }
 
   private boolean takes(Plan plan) {

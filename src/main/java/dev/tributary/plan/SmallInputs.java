@@ -98,6 +98,7 @@ final class SmallInputs {
     }
     double rows = Estimates.rows(small);
     if (rows == 1
+        && Placement.mayTell(large)
         && join instanceof Plan.Join plain
         && plain.kind() == Plan.Join.Kind.INNER
         && large instanceof Plan.Fetch fetch

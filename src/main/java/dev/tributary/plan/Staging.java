@@ -12,13 +12,11 @@ import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * Runs a plan over several sources in rounds. Each round fetches the small parts that {@link
@@ -99,11 +97,7 @@ final class Staging {
   }
 
   private Plan replan(Plan placed, Map<Plan, HeldTable> held) {
-    AtomicReference<Plan> next = new AtomicReference<>(placed);
-    if (!scope.guard(() -> next.set(substitute(placed, new HashMap<>(held))))) {
-      scope.check();
-    }
-    Plan plan = new Binding(Map.of()).bind(next.getPlain());
+    Plan plan = new Binding(Map.of()).bind(scope.guarded(() -> substitute(placed, held)));
     boolean misjudged =
         held.entrySet().stream()
             .anyMatch(
@@ -129,6 +123,7 @@ final class Staging {
       }
       boolean constants =
           table.estimatedRows() == 1
+              && Placement.mayTell(inputs.get(1 - small))
               && plan instanceof Plan.Join join
               && join.kind() == Plan.Join.Kind.INNER;
       boolean semi =

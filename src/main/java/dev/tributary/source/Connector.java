@@ -15,11 +15,18 @@ public interface Connector {
    */
   Offer offer(Plan plan);
 
-  /**
-   * Whether an offered plan may also scan {@link HeldTable}s, whose rows the source is then sent.
-   */
-  default boolean receivesRows() {
-    return false;
+  /** How much of other sources' data this one may be sent. */
+  default Intake intake() {
+    return Intake.KEYS;
+  }
+
+  /** What a plan that is offered may hold of other sources' data. */
+  enum Intake {
+    NOTHING,
+    /** Values, as constants in conditions. */
+    KEYS,
+    /** Scans of {@link HeldTable}s too. */
+    ROWS
   }
 
   /** A connector's answer. */

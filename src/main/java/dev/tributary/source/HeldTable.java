@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 
 /**
  * A small result that a query has fetched ahead, as a table for the rest of that query. It lives
- * until the query's scope closes. A connector that {@linkplain Connector#receivesRows receives
- * rows} may find one in a plan, beside its own tables.
+ * until the query's scope closes. A connector that {@linkplain Connector#intake takes rows} may
+ * find one in a plan, beside its own tables.
  */
 public final class HeldTable implements SourceTable, Connector {
   private final String name;

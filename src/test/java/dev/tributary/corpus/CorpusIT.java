@@ -1,6 +1,5 @@
 package dev.tributary.corpus;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.testing.Reply;
 import dev.tributary.testing.Tributary;

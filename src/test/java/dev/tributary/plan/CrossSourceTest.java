@@ -2,19 +2,15 @@ package dev.tributary.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tributary.batch.Memory;
-import dev.tributary.batch.Scope;
 import dev.tributary.source.SourceTable;
 import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.InfluxServer;
 import dev.tributary.testing.Queries;
-import dev.tributary.testing.Rows;
 import dev.tributary.testing.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.ForkJoinPool;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -79,15 +75,6 @@ class CrossSourceTest {
                             .formatted(name, i % 100 == 0 ? "" : ",k=k" + i % 100, i % 13, i))
                 .collect(Collectors.joining("\n")));
     return Tables.influxDb(database, name);
-  }
-
-  private static String analysed(String sql) {
-    BoundQuery query = queries.bind(sql, true);
-    Explanation explanation = new Explanation(query);
-    try (Scope scope = new Memory(1 << 28, 1 << 28, ForkJoinPool.commonPool()).open("test")) {
-      Rows.collect(query.run(scope, explanation), scope);
-    }
-    return explanation.text();
   }
 
   @ParameterizedTest
@@ -156,7 +143,7 @@ class CrossSourceTest {
 
   private static void assertMoves(String sql, int mostRows) {
     queries.same(sql);
-    String plan = analysed(sql);
+    String plan = queries.analysed(sql);
     int moved =
         FETCHED.matcher(plan).results().mapToInt(match -> Integer.parseInt(match.group(1))).sum();
     assertThat(moved).as("%s%n%s", sql, plan).isBetween(Math.min(mostRows / 2, 1), mostRows);

@@ -7,6 +7,7 @@ import dev.tributary.batch.Memory;
 import dev.tributary.batch.Scope;
 import dev.tributary.exec.Observer;
 import dev.tributary.plan.BoundQuery;
+import dev.tributary.plan.Explanation;
 import dev.tributary.plan.PreparedQuery;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
@@ -68,6 +69,14 @@ public final class Queries {
         .indefinitely();
   }
 
+  /** Runs the query with pushdown, and gives what EXPLAIN ANALYZE would show. */
+  public String analysed(String sql) {
+    BoundQuery query = bind(sql, true);
+    Explanation explanation = new Explanation(query);
+    run(query, explanation);
+    return explanation.text();
+  }
+
   /** Runs the query with pushdown only. */
   public Result run(String sql) {
     return run(sql, true);
@@ -101,12 +110,15 @@ public final class Queries {
   }
 
   public Result run(String sql, boolean pushdown) {
-    BoundQuery query = bind(sql, pushdown);
+    return run(bind(sql, pushdown), Observer.NONE);
+  }
+
+  private static Result run(BoundQuery query, Observer observer) {
     try (Memory memory = new Memory(1L << 30, 1L << 30, ForkJoinPool.commonPool())) {
       Scope scope = memory.open("test");
       try {
         return new Result(
-            Rows.collect(query.run(scope, Observer.NONE), scope),
+            Rows.collect(query.run(scope, observer), scope),
             statements(query.plan()).toList(),
             query.plan() instanceof Plan.Fetch);
       } finally {

@@ -14,8 +14,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A server and who we are to it. Sources with equal accounts share connections and joins. */
-record Account(Endpoint endpoint, Tls tls, @Nullable Secret user, @Nullable Secret password) {
-  static final List<String> OPTIONS = List.of("user_env", "pass_env", "user_file", "pass_file");
+record Account(
+    Endpoint endpoint,
+    Tls tls,
+    @Nullable Secret user,
+    @Nullable Secret password,
+    boolean receivesRows) {
+  static final List<String> OPTIONS =
+      List.of("user_env", "pass_env", "user_file", "pass_file", "receive_rows");
 
   static Account of(SourceDefinition definition, SourceServices services) {
     Endpoint endpoint = Endpoint.of(definition);
@@ -23,7 +29,8 @@ record Account(Endpoint endpoint, Tls tls, @Nullable Secret user, @Nullable Secr
         endpoint,
         Tls.of(definition, endpoint, services.vertx()),
         secret(definition, "user", services),
-        secret(definition, "pass", services));
+        secret(definition, "pass", services),
+        Selection.flag(definition, "receive_rows", true));
   }
 
   /** The headers that authenticate a request. */

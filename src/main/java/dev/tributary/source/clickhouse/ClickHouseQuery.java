@@ -2,11 +2,13 @@ package dev.tributary.source.clickhouse;
 
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Field;
+import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Scope;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.clickhouse.dialect.ByteShortcut;
 import dev.tributary.source.ipc.ArrowStream;
 import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
@@ -22,6 +24,7 @@ record ClickHouseQuery(
     String text,
     String settings,
     List<Field> fields,
+    List<ExternalTable> external,
     @Nullable ClickHouseQuery fallback)
     implements SourceQuery {
 
@@ -42,7 +45,20 @@ record ClickHouseQuery(
   }
 
   private Multi<Batch> start(Scope scope, LongConsumer received) {
-    ResultStream stream = new ResultStream(server, text, settings, scope.queryId(), received);
+    if (external.isEmpty()) {
+      return send(Body.of(text), scope, received);
+    }
+    return Uni.createFrom()
+        .item(() -> scope.guarded(() -> Body.of(text, external)))
+        .runSubscriptionOn(scope.workers())
+        .onItem()
+        .transformToMulti(body -> send(body, scope, received))
+        .onFailure(QueryException.class)
+        .transform(failure -> server.failedWithRows((QueryException) failure));
+  }
+
+  private Multi<Batch> send(Body body, Scope scope, LongConsumer received) {
+    ResultStream stream = new ResultStream(server, body, settings, scope.queryId(), received);
     return ArrowStream.read(scope, stream.bytes(), fields, stream::explain);
   }
 

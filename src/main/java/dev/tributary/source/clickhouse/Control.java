@@ -105,7 +105,7 @@ final class Control {
     AtomicReference<HttpClientRequest> current = new AtomicReference<>();
     return http.post(
             headers,
-            sql,
+            Body.of(sql),
             request -> {
               current.set(request.idleTimeout(timeout.toMillis()));
               return parameters;

@@ -58,8 +58,8 @@ final class Http {
   }
 
   /** Posts a statement. The response is paused. */
-  Future<HttpClientResponse> post(MultiMap headers, String sql, Exchange exchange) {
-    return attempt(headers, sql, exchange, MAX_RETRIES);
+  Future<HttpClientResponse> post(MultiMap headers, Body body, Exchange exchange) {
+    return attempt(headers, body, exchange, MAX_RETRIES);
   }
 
   /** Whether a response is a result. With progress headers, an error can have the status 200. */
@@ -73,23 +73,28 @@ final class Http {
   }
 
   private Future<HttpClientResponse> attempt(
-      MultiMap headers, String sql, Exchange exchange, int retries) {
+      MultiMap headers, Body body, Exchange exchange, int retries) {
     return client
         .request(new RequestOptions().setMethod(HttpMethod.POST).setHeaders(headers))
         .compose(
             request -> {
               boolean reused = !used.add(request.connection());
               request.exceptionHandler(_ -> {});
-              request.setURI(account.endpoint().path() + "/?" + exchange.starting(request));
+              request.setURI(
+                  account.endpoint().path()
+                      + "/?"
+                      + exchange.starting(request)
+                      + body.parameters());
               return request
-                  .send(sql)
+                  .putHeader("Content-Type", body.contentType())
+                  .send(body.bytes())
                   .map(HttpClientResponse::pause)
                   .recover(
                       failure -> {
                         exchange.lost();
                         // The server may have closed an idle connection just as we wrote to it.
                         return reused && retries > 0 && !isOurs(failure)
-                            ? attempt(headers, sql, exchange, retries - 1)
+                            ? attempt(headers, body, exchange, retries - 1)
                             : Future.failedFuture(failure);
                       });
             });

@@ -30,7 +30,7 @@ final class ResultStream implements Http.Exchange {
   private static final int ERROR_BYTES = 32 << 10;
 
   private final Server server;
-  private final String sql;
+  private final Body body;
   private final String settings;
   private final String requestId;
   private final LongConsumer received;
@@ -48,10 +48,9 @@ final class ResultStream implements Http.Exchange {
   private Buffer errorText = Buffer.buffer(0);
   private boolean ended;
 
-  ResultStream(
-      Server server, String sql, String settings, String requestId, LongConsumer received) {
+  ResultStream(Server server, Body body, String settings, String requestId, LongConsumer received) {
     this.server = server;
-    this.sql = sql;
+    this.body = body;
     this.settings = settings;
     this.requestId = requestId;
     this.received = received;
@@ -113,7 +112,7 @@ final class ResultStream implements Http.Exchange {
     try {
       server
           .http()
-          .post(headers, sql, this)
+          .post(headers, body, this)
           .onSuccess(head -> read(head, emitter))
           .onFailure(failure -> fail(emitter, failure));
     } catch (IllegalStateException closed) {

@@ -22,10 +22,6 @@ record Selection(String source, @Nullable String table, List<String> databases, 
   static Selection of(SourceDefinition definition) {
     checkKeys(definition);
     Map<String, String> options = definition.options();
-    String merged = options.getOrDefault("final", "false");
-    if (!merged.matches("(?i)true|false")) {
-      throw definition.refuse("options.final", "must be true or false");
-    }
     if (!definition.catalog() && !options.containsKey("table")) {
       throw definition.refuse("options.table", "is required, unless hierarchy_level is catalog");
     }
@@ -34,7 +30,15 @@ record Selection(String source, @Nullable String table, List<String> databases, 
         definition.name(),
         name(definition, "table"),
         database == null ? allowedSchemas(definition) : List.of(database),
-        Boolean.parseBoolean(merged));
+        flag(definition, "final", false));
+  }
+
+  static boolean flag(SourceDefinition definition, String option, boolean otherwise) {
+    String value = definition.options().getOrDefault(option, String.valueOf(otherwise));
+    if (!value.matches("(?i)true|false")) {
+      throw definition.refuse("options." + option, "must be true or false");
+    }
+    return Boolean.parseBoolean(value);
   }
 
   private static void checkKeys(SourceDefinition definition) {

@@ -4,22 +4,29 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.QueryException;
 import dev.tributary.source.Connector;
+import dev.tributary.source.RowsRefused;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.clickhouse.dialect.ByteShortcut;
 import dev.tributary.source.clickhouse.dialect.Capabilities;
 import dev.tributary.source.clickhouse.dialect.ClickHouseDialect;
+import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.SqlWriter;
 import dev.tributary.source.sql.Statement;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One account on one server: its connections, its profile, and the connector of its tables. */
 final class Server implements Connector {
+  private static final Duration NO_ROWS_FOR = Duration.ofMinutes(10);
+
   private final Account account;
   private final Vertx vertx;
   private final Http http;
   private final Control control;
+  private volatile long noRowsUntil = System.nanoTime();
   private volatile Usage usage = new Usage(new ClickHouseDialect(Capabilities.DEFAULT), "");
 
   /** What follows from the profile. */
@@ -35,15 +42,44 @@ final class Server implements Connector {
   @Override
   public Offer offer(Plan plan) {
     Usage current = usage;
-    return SqlWriter.offer(current.dialect(), plan, statement -> accept(current, plan, statement));
+    List<ExternalTable> external = new ArrayList<>();
+    try {
+      Plan own = ExternalTable.substitute(plan, this, external);
+      return SqlWriter.offer(
+          current.dialect(), own, statement -> accept(current, own, statement, external));
+    } catch (NotExact e) {
+      return new Refusal("ClickHouse is not sent " + e.getMessage());
+    }
   }
 
-  private Offer accept(Usage current, Plan plan, Statement statement) {
+  @Override
+  public Intake intake() {
+    if (!account.receivesRows()) {
+      return Intake.NOTHING;
+    }
+    return System.nanoTime() - noRowsUntil < 0 ? Intake.KEYS : Intake.ROWS;
+  }
+
+  /**
+   * A profile or a proxy may refuse external data in many ways. So after any refusal of a statement
+   * that had some, the query is planned again without, and so are others for a while.
+   */
+  QueryException failedWithRows(QueryException failure) {
+    if (failure.code() != QueryException.Code.SOURCE_FAILED
+        && failure.code() != QueryException.Code.SCHEMA_CHANGED) {
+      return failure;
+    }
+    noRowsUntil = System.nanoTime() + NO_ROWS_FOR.toNanos();
+    return new RowsRefused(failure);
+  }
+
+  private Offer accept(
+      Usage current, Plan plan, Statement statement, List<ExternalTable> external) {
     ClickHouseDialect dialect = current.dialect();
-    dialect.checkSize(statement);
+    checkSize(dialect, statement, external);
     List<Field> fields = plan.width() == 0 ? List.of() : statement.fields();
     ClickHouseQuery query =
-        new ClickHouseQuery(this, statement.text(), current.settings(), fields, null);
+        new ClickHouseQuery(this, statement.text(), current.settings(), fields, external, null);
     ByteShortcut shortcut = ByteShortcut.of(plan);
     if (shortcut == null) {
       return query;
@@ -54,10 +90,18 @@ final class Server implements Connector {
             dialect,
             shortcut.plan(),
             first -> {
-              dialect.checkSize(first);
-              return new ClickHouseQuery(this, first.text(), settings, fields, query);
+              checkSize(dialect, first, external);
+              return new ClickHouseQuery(this, first.text(), settings, fields, external, query);
             });
     return faster instanceof Refusal ? query : faster;
+  }
+
+  private static void checkSize(
+      ClickHouseDialect dialect, Statement statement, List<ExternalTable> external) {
+    dialect.checkSize(statement);
+    if (!external.isEmpty() && statement.text().length() > Body.MAX_FIELD_CHARACTERS) {
+      throw new NotExact("rows with a statement this long");
+    }
   }
 
   /** Reads the user's settings afresh. Every table is read after this, and so is every plan. */

@@ -8,6 +8,7 @@ import java.util.List;
 /**
  * A table or view of a ClickHouse server.
  *
+ * @param database empty for external data
  * @param merged whether it is read with FINAL
  */
 public record NamedTable(
@@ -22,7 +23,8 @@ public record NamedTable(
 
   /** What follows FROM. */
   public String reference(String alias) {
-    String qualified = Literals.identifier(database) + "." + Literals.identifier(name);
+    String qualified =
+        (database.isEmpty() ? "" : Literals.identifier(database) + ".") + Literals.identifier(name);
     return qualified + " AS " + alias + (merged ? " FINAL" : "");
   }
 }
