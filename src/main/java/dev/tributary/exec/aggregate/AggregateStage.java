@@ -14,9 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Aggregates on several workers at once, each into {@link Groups} of its own, which are merged at
- * the end or when memory is short. From then on, and for calls that cannot merge, there is one.
+ * the end, or when they grow large or memory is short. From then on, and for calls that cannot
+ * merge, there is one.
  */
 final class AggregateStage implements FreezingStage.Keyed {
+  /** Past this, every worker misses the cache on the same keys, and merging undoes the gain. */
+  private static final long MAX_BYTES_APART = 1 << 22;
+
   private final Plan.Aggregate plan;
   private final Arena state;
   private final Groups merged;
@@ -42,6 +46,9 @@ final class AggregateStage implements FreezingStage.Keyed {
 
   @Override
   public void add(Batch batch, Arena scratch) {
+    if (!serial && bytes() / all.size() > MAX_BYTES_APART) {
+      compact(scratch);
+    }
     if (serial) {
       merged.add(batch, scratch);
     } else {
