@@ -19,7 +19,7 @@ final class OuterColumns {
     SqlValidatorScope.ResolvedImpl found = new SqlValidatorScope.ResolvedImpl();
     scope.resolve(
         column.prefix(), scope.getValidator().getCatalogReader().nameMatcher(), false, found);
-    return found.only().scope != scope;
+    return !scope.equals(found.only().scope);
   }
 
   /** Lets a SELECT that aggregates read them without grouping by them. */

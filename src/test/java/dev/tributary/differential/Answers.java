@@ -67,7 +67,8 @@ final class Answers {
         && IntStream.range(0, expected.size())
             .allMatch(
                 i ->
-                    expected.get(i) instanceof Number left && actual.get(i) instanceof Number right
+                    (expected.get(i) instanceof Number left
+                            && actual.get(i) instanceof Number right)
                         ? Differences.sameNumber(left, right)
                         : Objects.equals(expected.get(i), actual.get(i)));
   }
