@@ -197,12 +197,27 @@ final class EagerAggregation {
     for (int i = 0; i < 2 && value instanceof Expr.Call product && product.isCall("*"); i++) {
       Expr factor = product.argument(1 - i);
       AggregateCall sum = aggregate("sum", null, product.argument(i));
-      // Exact numbers only: an infinite factor times a sum differs from the sum of the products.
-      if (isEarly(sum) && !readsOwn(factor) && isFinite(factor)) {
-        return total("sum", filter, call("*", early(sum), factor));
+      if (isEarly(sum) && !readsOwn(factor)) {
+        return total("sum", filter, sumOfProducts(sum, factor));
       }
     }
     return impossible(call.type());
+  }
+
+  /**
+   * A partial row's sum times a factor. An infinite factor makes NaN of a zero, or of values of
+   * both signs, which the sum hides and the extremes show.
+   */
+  private Expr sumOfProducts(AggregateCall sum, Expr factor) {
+    Expr scaled = call("*", early(sum), factor);
+    if (isFinite(factor)) {
+      return scaled;
+    }
+    Expr least = call("*", early(like(sum, "min")), factor);
+    Expr greatest = call("*", early(like(sum, "max")), factor);
+    Expr infinity = new Expr.Constant(Double.POSITIVE_INFINITY, Type.DOUBLE);
+    return call(
+        "case", call("<", call("abs", factor), infinity), scaled, call("+", least, greatest));
   }
 
   private static boolean isFinite(Expr number) {

@@ -94,6 +94,7 @@ class CrossSourceTest {
           SELECT team, v FROM keys s ASOF JOIN BIG b ON s.k = b.k AND s.since >= b.time                        | 4
           SELECT count(*) FROM BIG WHERE v > (SELECT max(weight) FROM keys)                                    | 1
           SELECT team, count(*), count(v), sum(v), avg(v), min(v) FROM BIG JOIN keys USING (k) GROUP BY team   | 2
+          SELECT team, sum(v * exp(weight - weight)) FROM BIG JOIN keys USING (k) GROUP BY team                | 2
           SELECT sum(v * weight), sum(weight), avg(weight), max(weight) FROM BIG JOIN keys USING (k)           | 2
           SELECT team, count(*), count(v), sum(v), sum(weight) FROM keys LEFT JOIN BIG USING (k) GROUP BY team | 2
           SELECT team, count(*), count(weight), sum(v) FROM BIG LEFT JOIN keys USING (k) GROUP BY team         | 100
