@@ -129,7 +129,7 @@ class Trino(Contender):
         self.server = stack.enter_context(Server(work / "trino.log", [*command, "io.trino.server.TrinoServer"], port, "/v1/info"))
         session = {"User": "bench", "Catalog": "memory", "Schema": "default", "Time-Zone": "UTC"}
         self._client = Client(port, {f"X-Trino-{key}": value for key, value in session.items()})
-        self._bytes = 0
+        self._bytes, self._uncounted = 0, []
         wait_until(lambda: self.run("SELECT count(*) FROM clickhouse.information_schema.schemata"))
         for kind, relation in (("clickhouse", "VIEW"), ("csv", "TABLE")):
             for table in sources.of_kind(kind):
@@ -139,7 +139,9 @@ class Trino(Contender):
         return "influxdb" not in workload.sources
 
     def ask(self, workload, parameters):
-        return self.run(bind(workload.sql, parameters))
+        pages = self.run(bind(workload.sql, parameters))
+        self._uncounted.append(pages[0])
+        return pages
 
     def run(self, sql):
         pages = [self._client.call("/v1/statement", sql)]
@@ -149,7 +151,6 @@ class Trino(Contender):
             pages.append(self._client.call(following[1].decode() + "?targetResultSize=16MB"))
         if b'"state":"FAILED"' in pages[-1]:
             raise Failure(json.loads(pages[-1])["error"]["message"])
-        self._bytes += int(re.search(rb'"processedBytes":(\d+)', pages[-1])[1])
         return pages
 
     def rows(self, answer):
@@ -161,4 +162,9 @@ class Trino(Contender):
         return rows
 
     def bytes_moved(self):
+        # Only a query's details have its connector's bytes, so the last query stands for the others.
+        if self._uncounted:
+            details = json.loads(self._client.call(f"/v1/query/{json.loads(self._uncounted[-1])['id']}"))
+            self._bytes += len(self._uncounted) * int(details["queryStats"]["processedInputDataSize"].rstrip("B"))
+            self._uncounted.clear()
         return self._bytes

@@ -72,7 +72,7 @@ def _values(size, chance):
     since = start + timedelta(minutes=below(42 * 60))
     result_rows = min(size.rows // 10, 10**6)
     first = below(size.rows - result_rows)
-    day = date(1993, 1, 1) + timedelta(below(1400))
+    day = date(1993, 1, 1) + timedelta(below(730))
     return {
         "id": below(size.rows),
         "user": below(size.counts()["users"]),
