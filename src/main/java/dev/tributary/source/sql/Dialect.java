@@ -4,6 +4,7 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.SourceTable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,14 @@ public interface Dialect {
   /** One conjunct of a WHERE, a HAVING or an ON. */
   default String condition(Sql value) {
     return value.text();
+  }
+
+  /**
+   * Keeps a conjunct of a WHERE from failing on rows that the earlier ones exclude, where the
+   * source might test it first.
+   */
+  default Sql guarded(Sql conjunct, List<String> earlier) {
+    return conjunct;
   }
 
   /** The value by which rows are grouped, and which then stands for the key in the result. */

@@ -84,7 +84,9 @@ final class Select {
   }
 
   Select filter(Sql condition) {
-    (aggregated ? having : where).add(context.dialect.condition(condition));
+    Sql guarded = aggregated ? condition : context.dialect.guarded(condition, where);
+    (aggregated ? having : where)
+        .add(context.expressions.withinLimit(context.dialect.condition(guarded)));
     return this;
   }
 

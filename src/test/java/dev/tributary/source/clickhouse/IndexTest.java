@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tributary.source.clickhouse.Sources.Role;
 import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.Queries;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -26,7 +27,16 @@ class IndexTest {
 
   @BeforeAll
   static void createTables() {
-    database = SERVER.createDatabase();
+    database =
+        Fixture.create(
+            """
+            CREATE TABLE {db}.nans (id Int32, k Float64, indexed Float64 DEFAULT k, plain Float64 DEFAULT k,
+              INDEX bounds indexed TYPE minmax) ENGINE = MergeTree ORDER BY k;
+            SYSTEM STOP MERGES {db}.nans;
+            INSERT INTO {db}.nans (id, k) VALUES (1, nan), (2, nan);
+            INSERT INTO {db}.nans (id, k) VALUES (3, 1), (4, 2);
+            INSERT INTO {db}.nans (id, k) VALUES (5, nan), (6, 9);
+            INSERT INTO {db}.nans (id, k) VALUES (7, -1)""");
     String text = "concat('k', leftPad(toString(number), 5, '0'))";
     create("i", "toUInt32(number)");
     create("u", "number");
@@ -89,6 +99,42 @@ class IndexTest {
     long read =
         Long.parseLong(SERVER.query(limited).replaceFirst("(?s).*\"rows_read\": (\\d+).*", "$1"));
     assertThat(read).as(result.statement()).isLessThan(ROWS / 4);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ORDER BY $, id LIMIT 2 | 7 3
+          WHERE id > 2 ORDER BY $ DESC, id LIMIT 2 | 5 6
+          WHERE $ > 100 ORDER BY id | 1 2 5
+          WHERE NOT ($ < 100) ORDER BY id | 1 2 5
+          WHERE NOT ($ BETWEEN -5 AND 100) ORDER BY id | 1 2 5
+          WHERE $ <> 9 AND id > 4 ORDER BY id | 5 7
+          WHERE $ NOT IN (9, -1) AND id > 4 ORDER BY id | 5
+          WHERE $ < 0 OR $ = 9 ORDER BY id | 6 7
+          """)
+  void noIndexSkipsNaN(String clause, String ids) {
+    Queries queries = sources.queries(database, "nans");
+    for (String column : List.of("k", "indexed", "plain")) {
+      String sql = "SELECT id FROM nans " + clause.replace("$", column);
+      String statement = queries.pushed(sql).statement();
+      // One thread reads the parts in order, so that what the first one holds affects the others.
+      assertThat(SERVER.query(statement + " SETTINGS max_threads = 1").lines())
+          .as(statement)
+          .containsExactly(ids.split(" "));
+    }
+  }
+
+  @Test
+  void aConditionOnALargerColumnStillGuardsADivision() {
+    String sql = "SELECT min(n) FROM i WHERE v <> 0 AND 7 / k > 1";
+    String own =
+        Fixture.create(
+            "CREATE TABLE {db}.i ENGINE = MergeTree ORDER BY () SETTINGS min_bytes_for_wide_part = 0"
+                + " AS SELECT toUInt8(number % 9) AS k, k * sipHash64(number) AS v, number AS n FROM numbers(1000)");
+    assertThat(sources.queries(own, "i").pushed(sql).value()).hasToString("1");
   }
 
   @Test

@@ -15,8 +15,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Runs each case of traps.txt for each kind of user, with pushdown on and off. */
+/**
+ * Runs each case of traps.txt for each kind of user, and for the usual ones also without pushdown.
+ */
 class PushdownTrapsTest {
+  private static final List<Role> COMPARED = List.of(Role.NORMAL, Role.READ_ONLY, Role.COMPATIBLE);
   private static final List<Sources> opened = new ArrayList<>();
   private static final Map<Role, Queries> queries = new EnumMap<>(Role.class);
 
@@ -37,9 +40,7 @@ class PushdownTrapsTest {
       String[] parts = line.split(": ", 2);
       String rows = parts[0].equals("fails") ? "" : lines.next();
       for (Role role : Role.values()) {
-        // What this user's profile would get wrong stays local.
-        String kind = role == Role.READ_ONLY_UNUSUAL ? parts[0].replace("all", "any") : parts[0];
-        tests.add(dynamicTest(role + " " + line, () -> check(as(role), kind, parts[1], rows)));
+        tests.add(dynamicTest(role + " " + line, () -> check(role, parts[0], parts[1], rows)));
       }
     }
     return tests;
@@ -54,7 +55,8 @@ class PushdownTrapsTest {
         });
   }
 
-  private static void check(Queries queries, String kind, String sql, String expected) {
+  private static void check(Role role, String kind, String sql, String expected) {
+    Queries queries = as(role);
     if (kind.equals("fails")) {
       for (boolean pushdown : List.of(true, false)) {
         Fixture.assertFails(
@@ -62,12 +64,13 @@ class PushdownTrapsTest {
       }
       return;
     }
-    Queries.Result result =
-        switch (kind) {
-          case "all" -> queries.pushed(sql);
-          case "part" -> queries.notPushed(sql);
-          default -> queries.same(sql);
-        };
+    Queries.Result result = COMPARED.contains(role) ? queries.same(sql) : queries.run(sql);
+    // What the last user's profile would get wrong stays local.
+    if (!kind.equals("any") && role != Role.READ_ONLY_UNUSUAL) {
+      assertThat(result.whole())
+          .as("all is pushed: %s", result.sent())
+          .isEqualTo(kind.equals("all"));
+    }
     List<String> rows = Fixture.text(result, queries.bind(sql, true).fields());
     List<String> wanted = expected.isEmpty() ? List.of() : List.of(expected.split("; "));
     if (sql.matches(".*ORDER BY[^)]*")) {

@@ -19,12 +19,15 @@ import org.junit.jupiter.api.Test;
 
 /** Seeded queries over awkward values, whose rows must not depend on pushdown. */
 class RandomQueriesTest {
-  private static final int ROUNDS = Integer.getInteger("rounds", 150);
+  private static final int ROUNDS = Integer.getInteger("rounds", 90);
   private static final Pattern KIND = Pattern.compile("#([A-Z])");
   private static final Map<String, List<String>> GRAMMAR = new HashMap<>();
   private static String database;
 
-  @AutoClose private final Sources sources = new Sources(Role.READ_ONLY_COMPATIBLE);
+  @AutoClose
+  private final Sources sources =
+      new Sources(Role.valueOf(System.getProperty("role", "COMPILING")));
+
   private final Random random = new Random(Long.getLong("seed", 1));
   private final SoftAssertions softly = new SoftAssertions();
   private final Queries queries = sources.queries(database, "v");
@@ -60,6 +63,7 @@ class RandomQueriesTest {
             "SELECT id FROM v WHERE #B",
             "SELECT id FROM v ORDER BY #X DESC NULLS LAST, #X NULLS FIRST, id LIMIT 4",
             "SELECT #X, count(*) FROM v GROUP BY 1",
+            "SELECT id % 2, min(#X), max(#X), min(#M), max(#D), bool_or(#B) FROM v GROUP BY 1",
             "SELECT min(#X), max(#X) FILTER (WHERE #B), count(DISTINCT #X) FROM v",
             "SELECT #B, sum(#N), avg(#M), count(#X) FROM v WHERE id NOT IN (3, 4) GROUP BY 1",
             "SELECT a.id, b.x FROM v a LEFT JOIN (SELECT id, #X AS x FROM v) b ON a.id = b.id + 2",

@@ -25,6 +25,7 @@ final class Sources implements AutoCloseable {
     READ_ONLY(ClickHouseServer::readOnlyUser),
     COMPATIBLE(ClickHouseServer::compatibilityUser),
     READ_ONLY_COMPATIBLE(ClickHouseServer::readOnlyCompatibilityUser),
+    COMPILING(server -> server.restricted("tributary_compiling")),
     UNUSUAL(server -> server.restricted("tributary_unusual")),
     READ_ONLY_UNUSUAL(server -> server.restricted("tributary_readonly_unusual"));
 

@@ -8,15 +8,12 @@ import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregates that give NULL for no values, never wrap, and take NaN as the greatest float. */
 final class AggregateSpellings {
   /** More rows than any table has. */
   private static final double MAX_ROWS = 1e15;
-
-  private static final Pattern CAN_FAIL = Pattern.compile("intDiv|modulo|accurateCast|throwIf");
 
   private static final Map<String, String> STATISTICS =
       Map.of(
@@ -203,14 +200,19 @@ final class AggregateSpellings {
     return aggregate(call.seesAValue() ? function : function + "OrNull", call, argument);
   }
 
+  /** {@code function} may end in its parameters. */
   private static String aggregate(String function, Call call, String argument) {
     Sql filter = call.filter();
-    if (filter != null && argument.isEmpty()) {
-      return function + "If(" + filter.text() + ")";
+    if (Numbers.canFail(argument)) {
+      // ClickHouse would turn f(if(c, x, NULL)) into fIf(x, c), where c no longer guards x.
+      String value =
+          filter == null ? argument : "if(" + filter.text() + ", " + argument + ", NULL)";
+      return function + "(identity(" + value + "))";
     }
-    String value = filter == null ? argument : "if(" + filter.text() + ", " + argument + ", NULL)";
-    // ClickHouse turns f(if(c, x, NULL)) into fIf(x, c), where c no longer keeps x from failing.
-    return function
-        + (CAN_FAIL.matcher(value).find() ? "(identity(" + value + "))" : "(" + value + ")");
+    if (filter == null) {
+      return function + "(" + argument + ")";
+    }
+    String arguments = argument.isEmpty() ? filter.text() : argument + ", " + filter.text();
+    return function.replaceFirst("\\w+", "$0If") + "(" + arguments + ")";
   }
 }

@@ -11,10 +11,13 @@ import dev.tributary.source.sql.Ordering;
 import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
 import dev.tributary.source.sql.Statement;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** ClickHouse's SQL, from version 24.8 on. */
 public final class ClickHouseDialect implements Dialect {
+  private static final int MAX_GUARD = 2000;
+
   private final Capabilities capabilities;
   private final Spellings functions = new Spellings();
   private final Spellings aggregates;
@@ -96,6 +99,28 @@ public final class ClickHouseDialect implements Dialect {
     return "toNullable(" + scalar(value, "an outer join that gives") + ")";
   }
 
+  /** PREWHERE tests the conditions on the smallest columns first. */
+  @Override
+  public Sql guarded(Sql conjunct, List<String> earlier) {
+    if (!dividesByColumn(conjunct)) {
+      return conjunct;
+    }
+    // A long list of keys is no guard, and would be sent twice.
+    List<String> guards = earlier.stream().filter(text -> text.length() < MAX_GUARD).toList();
+    String text = "if(" + String.join(" AND ", guards) + ", " + conjunct.text() + ", false)";
+    return guards.isEmpty() ? conjunct : new Sql.Opaque(text, Type.BOOLEAN, true);
+  }
+
+  private static boolean dividesByColumn(Sql value) {
+    if (!(value instanceof Sql.Applied applied)) {
+      return false;
+    }
+    Call call = applied.call();
+    boolean divides = call.function().equals("/") || call.function().equals("%");
+    return (divides && !call.type(0).isFloat() && call.value(1) == null)
+        || call.arguments().stream().anyMatch(ClickHouseDialect::dividesByColumn);
+  }
+
   @Override
   public Sql groupKey(Sql value) {
     scalar(value, "a GROUP BY of");
@@ -119,8 +144,12 @@ public final class ClickHouseDialect implements Dialect {
     if (!Numbers.mayBeNaN(value)) {
       return text + (value.nullable() ? key.direction() : key.descending() ? " DESC" : " ASC");
     }
+    // With a LIMIT, a bare column is filtered by the best value so far, which goes wrong for NaN.
     String greatestLast =
-        text + new Ordering(value, key.descending(), key.descending()).direction();
+        "identity("
+            + text
+            + ")"
+            + new Ordering(value, key.descending(), key.descending()).direction();
     return value.nullable() && key.nullsFirst() != key.descending()
         ? "isNull(" + text + (key.nullsFirst() ? ") DESC, " : ") ASC, ") + greatestLast
         : greatestLast;

@@ -23,17 +23,10 @@ final class ComparisonSpellings {
           call -> compare(operator, call.argument(0), call.argument(1)));
     }
     for (String function : List.of("greatest", "least")) {
-      // Whether these skip NULLs depends on the version.
-      spellings.add(
-          function,
-          call ->
-              onScalars(call)
-                  && !call.hasNullableArgument()
-                  && !call.type().isFloat()
-                  && call.arity() > 1,
-          function + "({*})");
+      spellings.add(function, ComparisonSpellings::hasPlainOrder, function + "({*})");
     }
     spellings
+        .add("coalesce", call -> onScalars(call) && canFailLater(call), ComparisonSpellings::lazily)
         .add("is_null", call -> nullTest(call, "IS NULL"))
         .add("is_not_null", call -> nullTest(call, "IS NOT NULL"))
         .add("not_distinct", ComparisonSpellings::onScalars, ComparisonSpellings::notDistinct)
@@ -54,6 +47,30 @@ final class ComparisonSpellings {
 
   private static boolean onScalars(Call call) {
     return !call.type(0).isNested();
+  }
+
+  /**
+   * Whether greatest skips NULLs depends on the version, and compiled it takes Int128 as unsigned.
+   */
+  private static boolean hasPlainOrder(Call call) {
+    return onScalars(call)
+        && call.arity() > 1
+        && !call.hasNullableArgument()
+        && !call.type().isFloat()
+        && !call.type().equals(Type.HUGEINT);
+  }
+
+  private static boolean canFailLater(Call call) {
+    return call.arguments().stream().skip(1).anyMatch(later -> Numbers.canFail(later.text()));
+  }
+
+  /** ClickHouse's coalesce computes every argument. */
+  private static String lazily(Call call) {
+    StringBuilder text = new StringBuilder("multiIf(");
+    for (int i = 0; i + 1 < call.arity(); i++) {
+      text.append("isNotNull(%1$s), %1$s, ".formatted(call.text(i)));
+    }
+    return text.append(call.text(call.arity() - 1)).append(")").toString();
   }
 
   private static String nullTest(Call call, String test) {
@@ -90,17 +107,31 @@ final class ComparisonSpellings {
     String plain = infix(left.text(), "=", right.text());
     return Numbers.mayBeNaN(left) && Numbers.mayBeNaN(right)
         ? "(%s OR (isNaN(%s) AND isNaN(%s)))".formatted(plain, left.text(), right.text())
-        : plain;
+        : notForNaN(plain, left, right);
+  }
+
+  /**
+   * Spells out that a comparison with a constant is false for NaN. An index of least and greatest
+   * values takes NOT (x < 1) for x >= 1, and would skip the rows with NaN.
+   */
+  private static String notForNaN(String comparison, Sql value, Sql other) {
+    return Numbers.mayBeNaN(value) && other.value() != null
+        ? withoutNaN(comparison, value)
+        : comparison;
+  }
+
+  private static String withoutNaN(String condition, Sql value) {
+    return infix(condition, "AND", "(NOT isNaN(" + value.text() + "))");
   }
 
   private static String floatAbove(String operator, Sql high, Sql low) {
     String plain = infix(high.text(), operator, low.text());
     if (!Numbers.mayBeNaN(high)) {
-      return plain;
+      return notForNaN(plain, low, high);
     }
     String nan = "isNaN(" + high.text() + ")";
     if (operator.equals(">") && Numbers.mayBeNaN(low)) {
-      nan = infix(nan, "AND", "(NOT isNaN(" + low.text() + "))");
+      nan = withoutNaN(nan, low);
     } else if (low.nullable()) {
       nan = infix(nan, "AND", "isNotNull(" + low.text() + ")");
     }
@@ -128,7 +159,8 @@ final class ComparisonSpellings {
     }
     if (!listed.isEmpty()) {
       String operand = computedTime ? ticks(value) : IndexedComparisons.operand(value);
-      alternatives.addFirst(infix(operand, "IN", "(" + String.join(", ", listed) + ")"));
+      String list = infix(operand, "IN", "(" + String.join(", ", listed) + ")");
+      alternatives.addFirst(Numbers.mayBeNaN(value) ? withoutNaN(list, value) : list);
     }
     return switch (alternatives.size()) {
       case 0 -> null;

@@ -5,6 +5,7 @@ import dev.tributary.source.sql.Sql;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Conversions that fail where ClickHouse would wrap. There, a BIGINT is any integer type that fits
@@ -12,9 +13,15 @@ import java.util.Set;
  */
 final class Numbers {
   private static final Set<String> NULL_FROM_ANY_NULL = Set.of("+", "-", "*", "/", "%", "cast");
+  private static final Pattern FAILING = Pattern.compile("intDiv|modulo|accurateCast|throwIf");
   private static final int DECIMAL64_DIGITS = 18;
 
   private Numbers() {}
+
+  /** Whether a spelling holds a function that fails on some values. */
+  static boolean canFail(String sql) {
+    return FAILING.matcher(sql).find();
+  }
 
   /**
    * Narrows a result that is NULL exactly where one of its operands is. accurateCast also checks

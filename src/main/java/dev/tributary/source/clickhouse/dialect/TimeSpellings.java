@@ -30,6 +30,12 @@ final class TimeSpellings {
           "day", "toDayOfMonth",
           "doy", "toDayOfYear");
 
+  private static final Map<TimeUnit, String> STARTS =
+      Map.of(
+          TimeUnit.MONTH, "toStartOfMonth",
+          TimeUnit.QUARTER, "toStartOfQuarter",
+          TimeUnit.YEAR, "toStartOfYear");
+
   private TimeSpellings() {}
 
   static void addTo(Spellings spellings) {
@@ -121,6 +127,10 @@ final class TimeSpellings {
     Sql time = call.argument(1);
     if (unit.nanos() > 0) {
       return bin(time, unit.nanos(), Bins.originOf(unit));
+    }
+    String start = STARTS.get(unit);
+    if (start != null && isUnsignedSeconds(time)) {
+      return "toDateTime(" + part(start, time) + ", 'UTC')";
     }
     // toStartOfMonth and its like give a Date, which starts in 1970.
     String day =
