@@ -3,6 +3,7 @@ package dev.tributary.api;
 import io.netty.util.NetUtil;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
@@ -51,7 +52,19 @@ final class FrontDoor {
               + " tributary.http.allowed-hosts";
       new ApiError(403, "forbidden", message).send(http);
     } else {
+      ignoreAccept(http);
       http.next();
+    }
+  }
+
+  /**
+   * Quarkus would label JSON as whatever type is asked for, HTML included, and fail on a malformed
+   * one. Only its own routes, and those that write their own response, have a choice to make.
+   */
+  private static void ignoreAccept(RoutingContext http) {
+    HttpServerRequest request = http.request();
+    if (!request.method().equals(HttpMethod.POST) && !request.uri().startsWith("/q/")) {
+      request.headers().remove(HttpHeaders.ACCEPT);
     }
   }
 

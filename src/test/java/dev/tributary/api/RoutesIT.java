@@ -27,6 +27,15 @@ class RoutesIT {
   }
 
   @Test
+  void descriptionsAreJsonWhateverIsAccepted() {
+    for (String accepted : List.of("text/html", "json")) {
+      Reply reply = server.send(server.request("/data_source").header("Accept", accepted));
+      assertThat(reply.status()).isEqualTo(200);
+      assertThat(reply.header("Content-Type")).startsWith("application/json");
+    }
+  }
+
+  @Test
   void kubernetesProbesAreUp() {
     for (String probe : List.of("live", "ready", "started")) {
       assertThat(server.get("/q/health/" + probe).json().get("status").asText()).isEqualTo("UP");
