@@ -48,6 +48,7 @@ final class CsvFile {
   private volatile @Nullable Decoded pinned;
   private volatile @Nullable Snapshot latest;
   private volatile Map<String, Object> stamp = Map.of();
+  private volatile boolean endedWithLineBreak;
   private long stampSeen;
   private boolean trusted;
 
@@ -68,7 +69,7 @@ final class CsvFile {
       View view = null;
       try {
         if (!file.stamp().equals(stamp)) {
-          file.awaitQuiet();
+          file.awaitQuiet(endedWithLineBreak);
         }
         view = view(file);
         return view;
@@ -111,6 +112,7 @@ final class CsvFile {
       return snapshot;
     }
     long now = System.nanoTime();
+    boolean endsWithLineBreak = file.endsWithLineBreak();
     Content content = file.content();
     if (snapshot == null || !snapshot.content().equals(content)) {
       snapshot = new Snapshot(options, file, content, snapshot);
@@ -120,6 +122,7 @@ final class CsvFile {
     stampSeen = sameStamp ? stampSeen : now;
     trusted = now - stampSeen > TICK_NANOS && file.isUnchanged();
     stamp = file.stamp();
+    endedWithLineBreak = endsWithLineBreak;
     return snapshot;
   }
 

@@ -19,6 +19,7 @@ import java.util.zip.CRC32C;
 final class OpenFile implements Closeable {
   private static final int BLOCK_BYTES = 256 << 10;
   private static final long QUIET_MILLIS = 50;
+  private static final long UNFINISHED_MILLIS = 5000;
 
   /** One version of a file's bytes: their number, and a checksum of each block. */
   record Content(long size, List<Integer> checksums) {}
@@ -59,15 +60,33 @@ final class OpenFile implements Closeable {
     return stamp.equals(stamp(path));
   }
 
-  /** Gives a writer that is halfway through the file a moment to show itself. */
-  void awaitQuiet() {
+  boolean endsWithLineBreak() throws IOException {
+    long size = channel.size();
+    ByteBuffer last = ByteBuffer.allocate(1);
+    return size > 0
+        && channel.read(last, size - 1) == 1
+        && (last.get(0) == '\n' || last.get(0) == '\r');
+  }
+
+  /**
+   * Gives a writer that is halfway through the file time to show itself.
+   *
+   * @param endsItsLines whether the writer is known to end the file with a line break. Buffers are
+   *     flushed anywhere in a line, so a file without one is then most likely unfinished.
+   */
+  void awaitQuiet(boolean endsItsLines) throws IOException {
     FileTime modified = (FileTime) Objects.requireNonNull(stamp.get("lastModifiedTime"));
+    long age = Math.max(0, System.currentTimeMillis() - modified.toMillis());
+    boolean unfinished = endsItsLines && !endsWithLineBreak();
+    long quiet = unfinished ? UNFINISHED_MILLIS : QUIET_MILLIS;
     // A file that is being truncated is empty before its time changes.
-    boolean empty = Objects.equals(stamp.get("size"), 0L);
-    long age = empty ? 0 : Math.max(0, System.currentTimeMillis() - modified.toMillis());
-    long end = System.nanoTime() + Math.max(0, QUIET_MILLIS - age) * 1_000_000;
+    long least = Objects.equals(stamp.get("size"), 0L) ? QUIET_MILLIS : 0;
+    long end = System.nanoTime() + Math.max(least, quiet - age) * 1_000_000;
     while (end - System.nanoTime() > 0) {
-      LockSupport.parkNanos(end - System.nanoTime());
+      LockSupport.parkNanos(Math.min(end - System.nanoTime(), QUIET_MILLIS * 1_000_000));
+      if (unfinished && !isUnchanged()) {
+        throw new ChangedException();
+      }
     }
   }
 

@@ -31,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -104,6 +105,27 @@ class CsvSourceTest {
     assertFails(Code.SOURCE_UNAVAILABLE, () -> source.probe().await().atMost(PATIENCE));
     csv.write("n\n3\n");
     assertThat(csv.rows(table)).containsExactly(row(3L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 3})
+  void aWriterThatPausesWithinALineIsWaitedFor(int written) throws Exception {
+    csv.write("n\n7\n");
+    SourceTable table = table(csv.source(CACHED, Map.of()));
+    String text = "n\n12\n34\n";
+    Files.writeString(csv.file, text.substring(0, written));
+    var rows = CompletableFuture.supplyAsync(() -> csv.rows(table), Thread::startVirtualThread);
+    Thread.sleep(300);
+    Files.writeString(csv.file, text.substring(written), APPEND);
+    assertThat(rows.get()).containsExactly(row(12L), row(34L));
+  }
+
+  @Test
+  void aFileThatHasLostItsLastLineBreakIsReadOnceItIsOld() throws IOException {
+    csv.write("n\n7\n");
+    SourceTable table = table(csv.source(CACHED, Map.of()));
+    csv.write("n\n1");
+    assertThat(csv.rows(table)).containsExactly(row(1L));
   }
 
   /** A second write to a mapped page changes none of the file's times. */
