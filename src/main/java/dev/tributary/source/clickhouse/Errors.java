@@ -3,6 +3,7 @@ package dev.tributary.source.clickhouse;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.Endpoint;
+import dev.tributary.source.Transport;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -71,26 +72,25 @@ final class Errors {
     return new QueryException(
         passing ? Code.SOURCE_UNAVAILABLE : Code.SOURCE_FAILED,
         "ClickHouse at %s answered with HTTP status %s%s"
-            .formatted(
-                endpoint,
-                status,
-                body.contains("clickhouse-client")
-                    ? "; this is its native port, and the HTTP port is needed"
-                    : ""));
+            .formatted(endpoint, status, hint(endpoint, status, body)));
+  }
+
+  private static String hint(Endpoint endpoint, int status, String body) {
+    if (body.contains("is for clickhouse-client")) {
+      return "; this is its native port, and the HTTP port is needed";
+    }
+    return status == 404 && !endpoint.path().isEmpty()
+        ? "; a path in connection_string is only for a proxy, and a database is an option"
+        : "";
   }
 
   static QueryException unreachable(Endpoint endpoint, Throwable cause) {
     if (cause instanceof QueryException known) {
       return known;
     }
-    Throwable root = cause;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
-    String reason = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
     return new QueryException(
         Code.SOURCE_UNAVAILABLE,
-        "ClickHouse at " + endpoint + " cannot be reached: " + shortened(reason),
+        "ClickHouse at " + endpoint + " cannot be reached: " + shortened(Transport.reason(cause)),
         cause);
   }
 

@@ -2,6 +2,7 @@ package dev.tributary.source.influxdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tributary.source.Transport;
 import io.grpc.Status;
 import io.grpc.Status.Code;
 import io.vertx.core.Context;
@@ -158,12 +159,7 @@ final class GrpcCall implements Flow.Subscription {
   }
 
   private void broke(Throwable cause) {
-    // Why a TLS handshake failed is told only further down.
-    Throwable root = cause;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
-    String reason = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
+    String reason = Transport.reason(cause);
     fail(
         response == null
             ? new GrpcStatus(Code.UNAVAILABLE, reason, cause)

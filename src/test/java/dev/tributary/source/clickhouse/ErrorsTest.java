@@ -1,10 +1,13 @@
 package dev.tributary.source.clickhouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.Endpoint;
+import dev.tributary.testing.ClickHouseServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,5 +50,29 @@ class ErrorsTest {
         .hasMessage("ClickHouse at http://127.0.0.1:8123 answered with HTTP status 503")
         .returns(Code.SOURCE_UNAVAILABLE, QueryException::code);
     assertThat(Errors.of(ENDPOINT, 302, "").code()).isEqualTo(Code.SOURCE_FAILED);
+  }
+
+  @Test
+  void theNativePortIsNamedAsSuch() {
+    assertThat(Errors.of(ENDPOINT, 400, "Port 9000 is for clickhouse-client program"))
+        .hasMessageContaining("native port");
+  }
+
+  @Test
+  void aDatabaseInTheUrlIsNotTakenForTheNativePort() {
+    assertRefusal(ClickHouseServer.shared().url() + "/mydb", "a path in connection_string");
+  }
+
+  @Test
+  void httpsOnAPlainPortIsExplained() {
+    String url = ClickHouseServer.shared().url();
+    assumeTrue(url.startsWith("http:"));
+    assertRefusal(url.replace("http:", "https:"), "does not speak TLS");
+  }
+
+  private static void assertRefusal(String url, String reason) {
+    try (Sources sources = new Sources(url, Sources.Role.NORMAL)) {
+      assertThatThrownBy(() -> sources.tables("system", "one")).hasMessageContaining(reason);
+    }
   }
 }
