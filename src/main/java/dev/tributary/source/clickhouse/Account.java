@@ -60,7 +60,11 @@ record Account(
     String variable = name + "_env";
     String file = name + "_file";
     if (!definition.options().containsKey(file)) {
-      return Secret.fromEnvironment(definition, variable, services);
+      // A user may have no password, as ClickHouse's default one does.
+      String named = definition.options().get(variable);
+      return name.equals("pass") && named != null && "".equals(services.environment().get(named))
+          ? null
+          : Secret.fromEnvironment(definition, variable, services);
     }
     if (definition.options().containsKey(variable)) {
       throw definition.refuse("options." + file, "cannot be used together with " + variable);

@@ -1,10 +1,13 @@
 package dev.tributary.source.clickhouse;
 
 import static dev.tributary.source.clickhouse.Sources.definition;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.tributary.config.ConfigException;
 import dev.tributary.config.SourceDefinition;
+import dev.tributary.source.SourceServices;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +64,17 @@ class OptionsTest {
     assertRefused(
         definition("ch", URL, true, "user_env", "A", "user_file", "b"),
         "options.user_file: cannot be used together with user_env");
+  }
+
+  @Test
+  void anEmptyPasswordIsNone() {
+    SourceServices services =
+        new SourceServices(Sources.VERTX, Map.of("USER", "me", "EMPTY", ""), Duration.ZERO, 1);
+    SourceDefinition definition =
+        definition("ch", URL, true, "user_env", "USER", "pass_env", "EMPTY");
+    assertThat(
+            Account.of(definition, services).headers().await().indefinitely().get("Authorization"))
+        .isEqualTo("Basic bWU6");
   }
 
   @Test
