@@ -17,6 +17,8 @@ import io.smallrye.mutiny.Uni;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.logging.Logger;
 
 /** Reads the schemas of a source's tables, and checks that each table can be read. */
@@ -31,6 +33,9 @@ final class Catalog {
 
   private final Server server;
   private final Selection selection;
+
+  /** Schemas are read again and again, and each fault is logged once. */
+  private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
   /** A row of {@code system.tables}. */
   private record Listed(String database, String name, String engine, long rows) {
@@ -61,6 +66,18 @@ final class Catalog {
         .rows(tables)
         .map(rows -> rows.stream().map(Listed::of).toList())
         .chain(listed -> server.rows(columns).chain(rows -> assemble(listed, byTable(rows))));
+  }
+
+  /** Fails if the one table of a source is gone. A catalog stands whichever tables it has. */
+  Uni<Void> requireTable() {
+    if (selection.table() == null) {
+      return Uni.createFrom().voidItem();
+    }
+    return server
+        .rows("SELECT name FROM system.tables WHERE " + condition("name"))
+        .chain(
+            rows ->
+                rows.isEmpty() ? Uni.createFrom().failure(missing()) : Uni.createFrom().voidItem());
   }
 
   private String condition(String tableColumn) {
@@ -97,7 +114,8 @@ final class Catalog {
           : readable(listed.getFirst(), columns).map(List::of);
     }
     for (String database : selection.databases()) {
-      if (listed.stream().noneMatch(table -> table.database().equals(database))) {
+      if (listed.stream().noneMatch(table -> table.database().equals(database))
+          && reported.add(database)) {
         LOG.warnf("Source '%s' sees no tables in database %s", selection.source(), database);
       }
     }
@@ -120,6 +138,7 @@ final class Catalog {
   /** Gives null for a table that is at fault, and fails if the server is. */
   private Uni<SourceTable> ifReadable(Listed table, Map<List<String>, List<SourceColumn>> columns) {
     return readable(table, columns)
+        .invoke(() -> reported.remove(table.toString()))
         .onFailure()
         .recoverWithUni(
             failure ->
@@ -131,7 +150,9 @@ final class Catalog {
   }
 
   private void warnSkipped(Listed table, Throwable reason) {
-    LOG.warnf("Source '%s' skips %s. %s", selection.source(), table, reason.getMessage());
+    if (reported.add(table.toString())) {
+      LOG.warnf("Source '%s' skips %s. %s", selection.source(), table, reason.getMessage());
+    }
   }
 
   private Uni<SourceTable> readable(Listed table, Map<List<String>, List<SourceColumn>> all) {

@@ -60,22 +60,22 @@ public final class ClickHouseSourceType implements SourceType {
   private final class ClickHouseSource implements Source {
     private final Account account;
     private final Server server;
-    private final Selection selection;
+    private final Catalog catalog;
 
     ClickHouseSource(Account account, Server server, Selection selection) {
       this.account = account;
       this.server = server;
-      this.selection = selection;
+      this.catalog = new Catalog(server, selection);
     }
 
     @Override
     public Uni<List<SourceTable>> tables() {
-      return server.readProfile().chain(new Catalog(server, selection)::tables);
+      return server.readProfile().chain(catalog::tables);
     }
 
     @Override
     public Uni<Void> probe() {
-      return server.control().probe();
+      return server.control().probe().chain(catalog::requireTable);
     }
 
     @Override

@@ -10,7 +10,11 @@ import dev.tributary.source.SourceTable;
 import dev.tributary.source.clickhouse.Sources.Role;
 import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.Queries;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -52,6 +56,21 @@ class CatalogTest {
         .containsExactly("fed", "o'dd `name", "plain", "seen", "versions");
     String join = "SELECT count(*) FROM ch.%1$s.plain JOIN ch.%1$s.seen USING (id)";
     assertThat(new Queries(tables).pushed(join.formatted(database)).value()).isEqualTo(3L);
+  }
+
+  @Test
+  void aSkippedTableIsLoggedOnceHoweverOftenSchemasAreRead() {
+    Source source = sources.open("quiet", true, "allowed_schemas", database);
+    Queue<String> skipped = new ConcurrentLinkedQueue<>();
+    Logger log = Logger.getLogger(Catalog.class.getName());
+    log.setFilter(record -> skipped.add(Arrays.toString(record.getParameters())));
+    try {
+      tablesOf(source);
+      tablesOf(source);
+    } finally {
+      log.setFilter(null);
+    }
+    assertThat(skipped).filteredOn(line -> line.matches("(?s).quiet.*\\.broken.*")).hasSize(1);
   }
 
   @Test
@@ -108,6 +127,15 @@ class CatalogTest {
     assertThat(new Queries(tablesOf(source)).run("SELECT b FROM t").value()).isEqualTo("3");
     SERVER.execute("DROP TABLE " + own + ".t");
     assertFails(Code.SCHEMA_CHANGED, "UNKNOWN_TABLE", () -> before.run("SELECT id FROM t"));
+  }
+
+  @Test
+  void aProbeMissesATableThatIsGone() {
+    String own = Fixture.create("CREATE TABLE {db}.t (id Int32) ENGINE = Memory");
+    Source source = sources.open("t", false, "database", own, "table", "t");
+    source.probe().await().indefinitely();
+    SERVER.execute("DROP TABLE " + own + ".t");
+    assertFails(Code.SOURCE_FAILED, "no table 't'", () -> source.probe().await().indefinitely());
   }
 
   @Test
