@@ -1,13 +1,14 @@
 package dev.tributary;
 
 import io.quarkus.runtime.ImageMode;
+import io.quarkus.runtime.JVMUnsafeWarningsControl;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 
 /**
  * Does what {@code --sun-misc-unsafe-memory-access=allow} does, since a jar's manifest cannot ask
- * for it. Without it the JVM warns when Arrow or Netty first touch memory, and checks on each later
- * access whether it has warned.
+ * for it and the JVM reads the property only from its command line. Quarkus silences the warning,
+ * but each access to Arrow memory would still check, by a volatile read, whether it has been given.
  */
 final class UnsafeAccess {
   private UnsafeAccess() {}
@@ -18,10 +19,11 @@ final class UnsafeAccess {
         || System.getProperty("sun.misc.unsafe.memory.access") != null) {
       return;
     }
+    // Quarkus does this only later, and the calls below would bring the warning.
+    JVMUnsafeWarningsControl.disableUnsafeRelatedWarnings();
     try {
       Class<?> type = Class.forName("sun.misc.Unsafe");
       Object unsafe = field(type, "theUnsafe").get(null);
-      field(type, "memoryAccessWarned").setBoolean(null, true);
       Field option = field(type, "MEMORY_ACCESS_OPTION");
       Object allow = field(option.getType(), "ALLOW").get(null);
       Method put = type.getMethod("putObject", Object.class, long.class, Object.class);
@@ -31,7 +33,7 @@ final class UnsafeAccess {
           type.getMethod("staticFieldOffset", Field.class).invoke(unsafe, option),
           allow);
     } catch (ReflectiveOperationException | RuntimeException ignored) {
-      // On a JDK that is built differently, the worst outcome is its warning.
+      // On a JDK that is built differently, the check stays.
     }
   }
 
