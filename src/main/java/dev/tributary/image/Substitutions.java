@@ -22,6 +22,7 @@ import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of our libraries that the image builder replaces. */
+@SuppressWarnings("DoNotCallSuggester") // The library calls them, in place of its own.
 final class Substitutions {
   private Substitutions() {}
 

@@ -16,22 +16,22 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What a JVM always has, and a native image only if its build was told. */
 class ImageIT {
-  private static final String CONTEXT =
-      """
-      kind: context
-      metadata: {name: image}
-      spec:
-        data_sources:
-          - {name: cities, type: csv, path: "%s", enable_cache: true, options: {encoding: Shift_JIS}}
-      """;
-
   private static Tributary server;
 
   @BeforeAll
   static void start(@TempDir Path directory) throws IOException {
     Path cities = directory.resolve("cities.csv");
     Files.writeString(cities, "name,n\n東京,1\n", Charset.forName("Shift_JIS"));
-    Path context = Files.writeString(directory.resolve("context.yaml"), CONTEXT.formatted(cities));
+    String yaml =
+        """
+        kind: context
+        metadata: {name: image}
+        spec:
+          data_sources:
+            - {name: cities, type: csv, path: "%s", enable_cache: true, options: {encoding: Shift_JIS}}
+        """
+            .formatted(cities);
+    Path context = Files.writeString(directory.resolve("context.yaml"), yaml);
     server = Tributary.launch().arguments("--ctx", context.toString()).start();
   }
 

@@ -11,23 +11,23 @@ import java.nio.file.Path;
 
 /** A real Prometheus on loopback, which scrapes one Tributary with the labels of a cluster. */
 public final class PrometheusServer implements AutoCloseable {
-  private static final String CONFIG =
-      """
-      scrape_configs:
-        - job_name: tributary
-          scrape_interval: 1s
-          metrics_path: /q/metrics
-          static_configs:
-            - targets: ["127.0.0.1:%d"]
-              labels: {namespace: test}
-      """;
-
   private final String url;
   private final Runnable stop;
 
   public PrometheusServer(Tributary target) throws IOException {
     Path directory = Cleanup.temporaryDirectory();
-    Path config = Files.writeString(directory.resolve("config"), CONFIG.formatted(target.port()));
+    String yaml =
+        """
+        scrape_configs:
+          - job_name: tributary
+            scrape_interval: 1s
+            metrics_path: /q/metrics
+            static_configs:
+              - targets: ["127.0.0.1:%d"]
+                labels: {namespace: test}
+        """
+            .formatted(target.port());
+    Path config = Files.writeString(directory.resolve("config"), yaml);
     int port = BackendProcess.freePorts(1)[0];
     url = "http://127.0.0.1:" + port;
     stop =
