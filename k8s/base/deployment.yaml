@@ -44,6 +44,9 @@ spec:
             # Longer than a query's deadline, which is 30s by default.
             - name: TRIBUTARY_SHUTDOWN_TIMEOUT
               value: 35s
+            # Less than the scratch volume holds.
+            - name: TRIBUTARY_SPILL_LIMIT
+              value: 3G
             - name: TRIBUTARY_LOG_JSON
               value: "true"
           ports:
@@ -74,7 +77,7 @@ spec:
             requests:
               cpu: 500m
               memory: 1Gi
-              ephemeral-storage: 128Mi
+              ephemeral-storage: 4Gi
             limits:
               cpu: "2"
               memory: 1Gi
@@ -110,4 +113,4 @@ spec:
             defaultMode: 288 # r--r-----
         - name: scratch
           emptyDir:
-            sizeLimit: 1Gi
+            sizeLimit: 4Gi

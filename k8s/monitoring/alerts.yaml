@@ -36,7 +36,7 @@ groups:
       # Requests that are refused, cancelled or abandoned are left out.
       - alert: TributaryRequestsFailing
         expr: |
-          sum by (namespace, pipeline) (rate(tributary_errors_total{error_type=~"internal_error|data_source_error|schema_changed|query_execution_error|query_timeout|out_of_memory"}[5m]))
+          sum by (namespace, pipeline) (rate(tributary_errors_total{error_type=~"internal_error|data_source_error|schema_changed|query_execution_error|query_timeout|out_of_memory|out_of_disk"}[5m]))
             / sum by (namespace, pipeline) (rate(tributary_requests_total[5m])) > 0.05
         for: 5m
         labels:

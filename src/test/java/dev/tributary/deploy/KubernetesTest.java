@@ -85,6 +85,14 @@ class KubernetesTest {
             setting("TRIBUTARY_SHUTDOWN_DELAY").plus(setting("TRIBUTARY_SHUTDOWN_TIMEOUT")));
   }
 
+  @Test
+  void spillsFitTheScratchVolume() {
+    String volume = manifests.podTemplate().findValue("sizeLimit").asText();
+    String spills = manifests.environment().get("TRIBUTARY_SPILL_LIMIT");
+    assertThat(Integer.parseInt(spills.replace("G", "")))
+        .isLessThan(Integer.parseInt(volume.replace("Gi", "")));
+  }
+
   private static Duration setting(String variable) {
     return Duration.parse("PT" + manifests.environment().get(variable));
   }
