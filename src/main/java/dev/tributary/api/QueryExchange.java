@@ -90,9 +90,15 @@ final class QueryExchange {
     List<Field> fields = mode == Mode.RUN ? query.fields() : PlanRows.FIELDS;
     return scope.pipe(
         mode == Mode.RUN
-            ? query.run(scope, observation)
+            ? capped(query, maxRows).run(scope, observation)
             : PlanRows.of(query, mode == Mode.EXPLAIN_ANALYZE, scope, observation),
         _ -> new JsonResult(fields, maxRows, observation.startedNanos(), buffers));
+  }
+
+  /** One row past the cap shows whether the result was cut. */
+  private static BoundQuery capped(BoundQuery query, OptionalLong maxRows) {
+    long rows = maxRows.orElse(Long.MAX_VALUE);
+    return rows < Integer.MAX_VALUE ? query.first(rows + 1) : query;
   }
 
   private @Nullable String sessionId() {

@@ -1,5 +1,6 @@
 package dev.tributary.plan;
 
+import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Field;
@@ -32,6 +33,12 @@ public final class BoundQuery {
   /** The plan, as far as it is known before any part of it is fetched. */
   public Plan plan() {
     return placement.finish(placed);
+  }
+
+  /** The same query, which gives no more than its first rows. */
+  public BoundQuery first(long rows) {
+    return new BoundQuery(
+        fields, new Plan.Limit(Placement.unplaced(placed), Expr.of(0), Expr.of(rows)), placement);
   }
 
   /** The parts that are fetched first, after which the rest is planned with their rows. */

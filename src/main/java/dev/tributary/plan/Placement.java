@@ -52,7 +52,7 @@ final class Placement {
         : placed;
   }
 
-  private static Plan unplaced(Plan plan) {
+  static Plan unplaced(Plan plan) {
     return plan instanceof Plan.Fetch fetch
         ? fetch.input()
         : Plans.mapInputs(plan, Placement::unplaced);

@@ -120,7 +120,7 @@ class FunctionReferenceTest {
     return switch (definition.role()) {
       case SCALAR -> dialect.functions().names().contains(definition.name());
       case AGGREGATE -> dialect.aggregates().names().contains(definition.name());
-      case WINDOW -> false;
+      case WINDOW -> dialect.windowFunctions().contains(definition.name());
     };
   }
 

@@ -12,6 +12,7 @@ import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.Dialect;
 import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.Ordering;
+import dev.tributary.source.sql.Over;
 import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
 import java.util.Set;
@@ -48,6 +49,27 @@ public final class DataFusionDialect implements Dialect {
   @Override
   public Spellings aggregates() {
     return DataFusionAggregates.ALL;
+  }
+
+  /** Aggregates stay local: DataFusion slides a frame by subtracting, which drifts. */
+  @Override
+  public @Nullable String window(Over over) {
+    Call call = over.call();
+    if (!windowFunctions().contains(call.function())) {
+      return null;
+    }
+    if (call.arity() == 0) {
+      return "CAST(" + over.unframed(call.function() + "()") + " AS BIGINT)";
+    }
+    Long rows = over.distance();
+    return rows != null && call.argument(0) instanceof Sql.Stored && isPlain(call.type())
+        ? over.unframed(call.function() + "(" + call.text(0) + ", " + rows + ")")
+        : null;
+  }
+
+  @Override
+  public Set<String> windowFunctions() {
+    return Set.of("row_number", "rank", "dense_rank", "lag", "lead");
   }
 
   @Override

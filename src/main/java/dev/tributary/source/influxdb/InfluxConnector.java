@@ -30,6 +30,9 @@ record InfluxConnector(FlightClient client) implements Connector {
     if (worksOnLimited(plan) || filtersLimitedQuery(plan)) {
       return new Refusal("InfluxDB is not sent work on the rows of a LIMIT");
     }
+    if (limitsWindow(plan, false)) {
+      return new Refusal("InfluxDB is not sent a LIMIT straight above a window function");
+    }
     if (hasNamesakes(plan)) {
       return new Refusal("InfluxDB is not sent aggregates or keys that differ only in parentheses");
     }
@@ -50,6 +53,16 @@ record InfluxConnector(FlightClient client) implements Connector {
       case Plan.Project project -> worksOnLimited(project.input());
       case Plan.Limit limit -> hasLimit(limit.input());
       default -> hasLimit(plan);
+    };
+  }
+
+  /** Newer releases may move such a limit below the window, and no test here runs them. */
+  private static boolean limitsWindow(Plan plan, boolean limited) {
+    return switch (plan) {
+      case Plan.Limit limit -> limitsWindow(limit.input(), true);
+      case Plan.Project project -> limitsWindow(project.input(), limited);
+      case Plan.Sort sort -> limitsWindow(sort.input(), limited);
+      default -> limited && plan instanceof Plan.Window;
     };
   }
 

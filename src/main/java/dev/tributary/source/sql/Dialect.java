@@ -5,6 +5,7 @@ import dev.tributary.batch.Type;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.SourceTable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,16 @@ public interface Dialect {
   Spellings functions();
 
   Spellings aggregates();
+
+  /** A window function, if the source computes it exactly. */
+  default @Nullable String window(Over over) {
+    return null;
+  }
+
+  /** The ranking and navigation functions that {@link #window} spells, for some arguments. */
+  default Set<String> windowFunctions() {
+    return Set.of();
+  }
 
   /**
    * The only way in which a value reaches a statement.

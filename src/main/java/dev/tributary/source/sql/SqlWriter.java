@@ -71,7 +71,7 @@ public final class SqlWriter {
       case Plan.Join join ->
           new Joins(context, join).write(select(join.left()), select(join.right()));
       case Plan.Values _ -> throw new NotExact("VALUES");
-      case Plan.Window _ -> throw new NotExact("window functions");
+      case Plan.Window window -> Over.write(context, window, select(window.input()));
       case Plan.GapFill _ -> throw new NotExact("gap filling");
       case Plan.AsofJoin _ -> throw new NotExact("an ASOF join");
     };

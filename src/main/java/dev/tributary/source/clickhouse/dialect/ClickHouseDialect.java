@@ -8,10 +8,12 @@ import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.Dialect;
 import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.Ordering;
+import dev.tributary.source.sql.Over;
 import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
 import dev.tributary.source.sql.Statement;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** ClickHouse's SQL, from version 24.8 on. */
@@ -55,6 +57,16 @@ public final class ClickHouseDialect implements Dialect {
       throw new NotExact("aggregates, whose result for no rows this user's profile changes");
     }
     return aggregates;
+  }
+
+  @Override
+  public @Nullable String window(Over over) {
+    return capabilities.standardAggregates() ? WindowSpellings.of(over) : null;
+  }
+
+  @Override
+  public Set<String> windowFunctions() {
+    return WindowSpellings.NAMES;
   }
 
   @Override
