@@ -1,5 +1,6 @@
 package dev.tributary.function;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tributary.batch.Buffer;
@@ -57,6 +58,16 @@ public final class LikePattern {
     for (int i = 1; i < segments.length - 1; i++) {
       searches[i] = segments[i].length > SHORT_SEGMENT ? new Search(segments[i]) : null;
     }
+  }
+
+  /** Some bytes, one to a character, that lie inside every match; empty if no search would help. */
+  public String needle() {
+    String longest = "";
+    for (int i = 1; i < segments.length - 1; i++) {
+      String literal = new String(segments[i], ISO_8859_1).replaceFirst("(?s)\u00ff.*", "");
+      longest = literal.length() > longest.length() ? literal : longest;
+    }
+    return longest.substring(0, Math.min(longest.length(), SHORT_SEGMENT));
   }
 
   boolean matches(String text) {

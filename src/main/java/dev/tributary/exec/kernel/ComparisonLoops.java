@@ -21,6 +21,10 @@ final class ComparisonLoops {
     if (type.scale() != call.argument(1).type().scale()) {
       return null;
     }
+    Output.Loop range = RangeLoops.find(call);
+    if (range != null) {
+      return range;
+    }
     ComparisonLoops loops = new ComparisonLoops(call.function());
     return switch (type.layout()) {
       case BIT -> (in, out) -> loops.bits(in[0], in[1], out);

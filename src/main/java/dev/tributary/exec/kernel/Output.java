@@ -90,6 +90,11 @@ final class Output {
     setInt128(row, Math.multiplyHigh(first, second), first * second);
   }
 
+  /** False if none of the 64 rows from this multiple of 64 will be read. */
+  boolean wantsAnyOf64(int first) {
+    return frame.activeWord(first >>> 6) != 0;
+  }
+
   /** Whether the row's value will be read. */
   boolean isWanted(int row) {
     return frame.isActive(row) && (validity == null || validity.getBit(row));

@@ -1,5 +1,7 @@
 package dev.tributary.exec.kernel;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
@@ -44,18 +46,31 @@ final class TextLoops {
     byte[] window = new byte[0];
     int windowStart = 0;
     int windowEnd = 0;
+    // One search of the whole window, which the JDK vectorises, rules out most rows.
+    String needle = ignoreCase ? "" : pattern.needle();
+    String haystack = "";
+    int next = -1;
     for (int row = 0; row < out.rows(); row++) {
-      if (!out.isWanted(row)) {
+      int end = text.end(row);
+      if (end <= next || !out.isWanted(row)) {
         continue;
       }
       int start = text.start(row);
-      int end = text.end(row);
       if (end > windowEnd) {
         int size = Math.max(end - start, Math.min(WINDOW, text.end(out.rows() - 1) - start));
         window = size > window.length ? new byte[size] : window;
         text.column().data().getBytes(start, window, 0, size);
         windowStart = start;
         windowEnd = start + size;
+        haystack = needle.isEmpty() ? "" : new String(window, 0, size, ISO_8859_1);
+        next = -1;
+      }
+      if (next < start && !needle.isEmpty()) {
+        int found = haystack.indexOf(needle, start - windowStart);
+        next = found < 0 ? windowEnd : windowStart + found;
+        if (end <= next) {
+          continue;
+        }
       }
       if (ignoreCase && !foldAscii(window, start - windowStart, end - windowStart)) {
         out.defer(row);
