@@ -1,14 +1,17 @@
 package dev.tributary.plan;
 
+import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.source.SourceTable;
+import java.util.BitSet;
 
 /**
  * Rough row counts, from the tables' own and fixed guesses for the rest. They affect only speed.
  */
 final class Estimates {
   private static final double ROWS_PER_GROUP = 10;
+  private static final double MANY_KEYS = 10_000;
 
   private Estimates() {}
 
@@ -48,6 +51,32 @@ final class Estimates {
   static boolean reduces(Plan.Aggregate aggregate) {
     Plan input = EagerAggregation.inlined(aggregate).input();
     return !(input instanceof Plan.Aggregate) && !(input instanceof Plan.Limit);
+  }
+
+  static int largeSide(Plan.Join join) {
+    return scanned(join.left()) >= scanned(join.right()) ? 0 : 1;
+  }
+
+  /**
+   * Whether aggregating a join's large side first may leave nearly as many groups as rows. Each
+   * join key has a group for every DISTINCT value, and for every group key, of that side.
+   */
+  static boolean splitsIntoManyGroups(Plan.Aggregate original) {
+    Plan.Aggregate aggregate = EagerAggregation.inlined(original);
+    if (!(aggregate.input() instanceof Plan.Join join)) {
+      return false;
+    }
+    int side = largeSide(join);
+    int start = side * join.left().width();
+    BitSet others = new BitSet();
+    aggregate.calls().stream()
+        .filter(AggregateCall::distinct)
+        .forEach(call -> call.arguments().forEach(argument -> others.or(argument.columns())));
+    if (rows(join.inputs().get(1 - side)) > MANY_KEYS) {
+      aggregate.keys().forEach(key -> others.or(key.columns()));
+    }
+    others.andNot(join.condition().columns());
+    return !others.get(start, start + join.inputs().get(side).width()).isEmpty();
   }
 
   static double selectivity(Expr condition) {

@@ -117,8 +117,11 @@ final class Placement {
     return Plans.filter(new Plan.Fetch(Plans.filter(fetched, sent)), kept);
   }
 
-  /** Aggregates early at a source; failing that, sends it the held rows to join and aggregate. */
+  /** Aggregates early at a source, or sends it the held rows to join and aggregate. */
   private Plan aggregate(Plan.Aggregate aggregate) {
+    if (Estimates.splitsIntoManyGroups(aggregate) && takesWithRows(aggregate)) {
+      return new Plan.Fetch(aggregate);
+    }
     Plan early = early(aggregate);
     if (early != null) {
       return early;
@@ -137,7 +140,7 @@ final class Placement {
     if (!(aggregate.input() instanceof Plan.Join join)) {
       return null;
     }
-    int side = Estimates.scanned(join.left()) >= Estimates.scanned(join.right()) ? 0 : 1;
+    int side = Estimates.largeSide(join);
     Plan split =
         EagerAggregation.belowJoin(
             aggregate,

@@ -120,6 +120,11 @@ class CrossSourceTest {
   }
 
   @Test
+  void clickHouseIsSentTheSmallSideWhereASplitLeavesAGroupForEachRow() {
+    assertMoves("SELECT team, count(DISTINCT id) FROM facts JOIN keys USING (k) GROUP BY team", 2);
+  }
+
+  @Test
   void aPartThatOccursTwiceIsFetchedOnce() {
     assertMoves(
         """
