@@ -41,7 +41,8 @@ class Server(contextlib.AbstractContextManager):
         try:
             wait_until(lambda: self._process.poll() is not None or Client(port).call(health) is not None)
             if self._process.poll() is not None:
-                raise Failure(f"{log.stem} has stopped:\n{log.read_text()[-3000:]}")
+                without_frames = re.sub(r"\tat .*\n", "", log.read_text())
+                raise Failure(f"{log.stem} has stopped:\n{without_frames[-3000:]}")
         except BaseException:
             self.__exit__()
             raise

@@ -49,7 +49,10 @@ def markdown(results, chart=None):
 
 def rewrite(page, size, text):
     section = re.compile(rf"(?<=<!-- {size} -->\n).*?(?=<!-- /{size} -->)", re.DOTALL)
-    page.write_text(section.sub(lambda _: text, page.read_text()))
+    old = page.read_text()
+    if not section.search(old):
+        old = old.replace("\n## Method\n", f"\n## At the {size} size\n\n<!-- {size} -->\n<!-- /{size} -->\n\n## Method\n")
+    page.write_text(section.sub(lambda _: text, old))
 
 
 def number(value):
