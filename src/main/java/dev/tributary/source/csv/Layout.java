@@ -138,19 +138,11 @@ record Layout(CsvOptions options, char delimiter, int skipped, List<String> name
     return new Rows(this, new Records(options, bytes, delimiter, skipped));
   }
 
-  /**
-   * The rows between the header and any row of totals. Each has a cell for every column. Empty rows
-   * after the last value are a spreadsheet's padding, and are left out.
-   */
+  /** The rows between the header and any row of totals. Each has a cell for every column. */
   static final class Rows {
     private final Layout layout;
     private final Records records;
-    private @Nullable Run current;
-    private @Nullable Run ahead;
-    private long emptiesGiven;
-
-    /** A row with a value, and the rows of empty cells before it. */
-    private record Run(long empties, Row empty, Row row) {}
+    private @Nullable Row ahead;
 
     private Rows(Layout layout, Records records) throws IOException {
       this.layout = layout;
@@ -158,46 +150,18 @@ record Layout(CsvOptions options, char delimiter, int skipped, List<String> name
       if (layout.options.hasHeader()) {
         records.next();
       }
-      ahead = read();
+      ahead = records.next();
     }
 
     @Nullable Row next() throws IOException {
-      Run run = current == null ? advance() : current;
-      if (run == null) {
+      Row row = ahead;
+      if (row == null) {
         return null;
       }
-      if (emptiesGiven < run.empties()) {
-        emptiesGiven++;
-        current = run;
-        return run.empty();
+      ahead = records.next();
+      if (ahead == null && Boolean.TRUE.equals(layout.options.hasTotalsRow())) {
+        return null;
       }
-      emptiesGiven = 0;
-      current = null;
-      return checked(run.row());
-    }
-
-    private @Nullable Run advance() throws IOException {
-      Run run = ahead;
-      ahead = read();
-      return ahead == null && Boolean.TRUE.equals(layout.options.hasTotalsRow()) ? null : run;
-    }
-
-    private @Nullable Run read() throws IOException {
-      long empties = 0;
-      Row empty = null;
-      for (Row row; (row = records.nextEvenIfEmpty()) != null; ) {
-        if (row.extent() > 0) {
-          return new Run(empties, requireNonNullElse(empty, row), row);
-        }
-        if (row.size() >= layout.names.size()) {
-          empties++;
-          empty = row;
-        }
-      }
-      return null;
-    }
-
-    private Row checked(Row row) {
       int width = layout.names.size();
       if (row.size() < width || row.extent() > width) {
         throw layout.options.fault(

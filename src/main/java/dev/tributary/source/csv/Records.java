@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A file's records, without empty lines and without the spaces around unquoted cells. */
+/** A file's records that are not blank, without the spaces around unquoted cells. */
 final class Records {
   private static final char BYTE_ORDER_MARK = 0xFEFF;
   private static final int MAX_ROW_CHARACTERS = 4 << 20;
@@ -70,23 +70,18 @@ final class Records {
             .iterator();
   }
 
-  /** The next record that has a value, or null at the end. */
+  /** The next record, or null at the end. */
   @Nullable Row next() throws IOException {
-    Row row = nextEvenIfEmpty();
-    while (row != null && row.extent() == 0) {
-      row = nextEvenIfEmpty();
-    }
-    return row;
-  }
-
-  @Nullable Row nextEvenIfEmpty() throws IOException {
     try {
-      if (!records.hasNext()) {
-        return null;
+      while (records.hasNext()) {
+        CsvRecord record = records.next();
+        line = skipped + record.getStartingLineNumber();
+        Row row = new Row(line, record);
+        if (row.extent() > 0) {
+          return row;
+        }
       }
-      CsvRecord record = records.next();
-      line = skipped + record.getStartingLineNumber();
-      return new Row(line, record);
+      return null;
     } catch (UncheckedIOException e) {
       if (e.getCause() instanceof CharacterCodingException) {
         throw invalidText();

@@ -82,8 +82,7 @@ class CsvFormsTest {
         arguments(CLEAN.replace(",", " , "), ""),
         arguments(CLEAN.replaceAll("[^,\n]+", " \"$0\""), ""),
         arguments(CLEAN.replace("\n", ",,\n"), ""),
-        arguments("\n" + CLEAN.replace("\n", "\n\n  \n") + ",,\n,,\n", ""),
-        arguments(CLEAN + ",,\nTotal,1292.5,\n", "has_totals_row=true"),
+        arguments("\n" + CLEAN.replace("\n", "\n\n  \n,,\n"), ""),
         arguments("Stock in March\n" + CLEAN, ""),
         arguments("Stock;;\n;;\n" + semicolons, ""),
         arguments("Exported by,Ann\n\n" + CLEAN, "skip_rows=1"),
@@ -109,16 +108,6 @@ class CsvFormsTest {
     assertThat(csv.rows(table))
         .containsExactly(
             row("007", 1299.5, day("2024-02-01")), row("A 1", -7.0, day("2024-01-31")));
-  }
-
-  @Test
-  void aRowOfEmptyCellsIsARowOfNulls() throws IOException {
-    assertThat(csv.rows(open("a,b\n,\n1,x\n,\n\n,\n2,y\n", "")))
-        .containsExactly(
-            row(null, null), row(1L, "x"), row(null, null), row(null, null), row(2L, "y"));
-    assertThat(csv.rows(open("a\n1\n\"\"\n\n2\n", "")))
-        .extracting(List::getFirst)
-        .containsExactly(1L, null, 2L);
   }
 
   static Stream<Arguments> faults() {
