@@ -3,6 +3,7 @@ package dev.tributary;
 import dev.tributary.api.ApiOptions;
 import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
+import dev.tributary.batch.QueryException;
 import dev.tributary.config.ConfigException;
 import dev.tributary.pipeline.Maintenance;
 import dev.tributary.pipeline.Queries;
@@ -74,6 +75,7 @@ final class Wiring {
       Memory memory) {
     // Quarkus has Mutiny copy thread-locals around every callback, and nothing here reads them.
     Infrastructure.clearInterceptors();
+    Infrastructure.setDroppedExceptionHandler(Wiring::logDropped);
     reloader.load();
     maintenance.start(
         registry,
@@ -91,6 +93,15 @@ final class Wiring {
         budget.heap() >> 20,
         budget.network() >> 20,
         memory.limitBytes() >> 20);
+  }
+
+  /**
+   * When several parts of a query fail, its caller hears of the first and Mutiny drops the rest.
+   */
+  private static void logDropped(Throwable failure) {
+    Logger.Level level =
+        failure instanceof QueryException ? Logger.Level.DEBUG : Logger.Level.ERROR;
+    LOG.log(level, "A query failed again after it had ended", failure);
   }
 
   void stop(@Observes ShutdownEvent event) {

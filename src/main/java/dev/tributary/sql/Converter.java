@@ -54,7 +54,7 @@ final class Converter extends SqlToRelConverter {
     }
   }
 
-  private final Validator validator;
+  private final Validator validated;
   private final Types types;
   private final Slots slots;
   private final Deque<Frame> frames = new ArrayDeque<>();
@@ -63,7 +63,7 @@ final class Converter extends SqlToRelConverter {
 
   Converter(Validator validator, Catalog catalog, RelOptCluster cluster, Types types, Slots slots) {
     super(null, validator, catalog, cluster, _ -> null, SETTINGS);
-    this.validator = validator;
+    this.validated = validator;
     this.types = types;
     this.slots = slots;
   }
@@ -115,7 +115,7 @@ final class Converter extends SqlToRelConverter {
   }
 
   private RexNode call(SqlCall call, Blackboard bb) {
-    RelDataType type = validator.deriveType(bb.scope, call);
+    RelDataType type = validated.deriveType(bb.scope, call);
     List<RexNode> operands = new ArrayList<>();
     for (SqlNode operand : call.getOperandList()) {
       if (operand.getKind() != SqlKind.SCALAR_QUERY) {
@@ -215,7 +215,7 @@ final class Converter extends SqlToRelConverter {
   @Override
   protected RelNode convertSetOp(SqlCall call) {
     RelNode operation = super.convertSetOp(call);
-    RelDataType row = validator.getValidatedNodeType(call);
+    RelDataType row = validated.getValidatedNodeType(call);
     return operation.copy(
         operation.getTraitSet(),
         operation.getInputs().stream()
@@ -225,8 +225,8 @@ final class Converter extends SqlToRelConverter {
 
   @Override
   public RelNode convertValues(SqlCall values, @Nullable RelDataType target) {
-    Blackboard bb = createBlackboard(validator.getOverScope(values), null, false);
-    RelDataType row = validator.getValidatedNodeType(values);
+    Blackboard bb = createBlackboard(validated.getOverScope(values), null, false);
+    RelDataType row = validated.getValidatedNodeType(values);
     RelNode oneRow = LogicalValues.createOneRow(cluster);
     List<RelNode> rows = new ArrayList<>();
     for (SqlNode tuple : values.getOperandList()) {
