@@ -54,8 +54,9 @@ class CatalogTest {
     assertThat(tables)
         .extracting(table -> table.path().getLast())
         .containsExactly("fed", "o'dd `name", "plain", "seen", "versions");
-    String join = "SELECT count(*) FROM ch.%1$s.plain JOIN ch.%1$s.seen USING (id)";
-    assertThat(new Queries(tables).pushed(join.formatted(database)).value()).isEqualTo(3L);
+    String join =
+        "SELECT count(*) FROM ch.%1$s.plain JOIN ch.%1$s.seen USING (id)".formatted(database);
+    assertThat(new Queries(tables).pushed(join).value()).isEqualTo(3L);
   }
 
   @Test
