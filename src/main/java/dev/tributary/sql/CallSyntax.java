@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
@@ -99,10 +100,26 @@ final class CallSyntax {
     }
     List<SqlNode> operands = new ArrayList<>(arguments);
     if (filter != null) {
+      SqlNode guard = filter;
+      // Arguments are computed before the filter, which must still keep rows from failing.
+      operands.replaceAll(
+          value ->
+              mayFailOnRows(value)
+                  ? x.call("case", position, guard, value, x.nothing(position))
+                  : value);
       operands.add(filter);
     }
     order.forEach(item -> operands.add(Ordering.key(item)));
     return operands;
+  }
+
+  private static boolean mayFailOnRows(SqlNode value) {
+    return Trees.contains(value, SqlIdentifier.class::isInstance)
+        && Trees.contains(
+            value,
+            part ->
+                Stream.of("/", "%", "mod", "cast")
+                    .anyMatch(function -> Expressions.isCall(part, function)));
   }
 
   /** {@code f(p) WITHIN GROUP (ORDER BY x)} is {@code f(x, p)}. */

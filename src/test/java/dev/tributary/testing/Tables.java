@@ -45,7 +45,8 @@ public final class Tables {
     InfluxServer server = InfluxServer.shared();
     Map<String, String> options =
         new HashMap<>(Map.of("database", database, "measurement", measurement));
-    if (server.token() instanceof String token && !token.isEmpty()) {
+    String token = server.token();
+    if (token != null && !token.isEmpty()) {
       ENVIRONMENT.put("TOKEN", token);
       options.put("token_env", "TOKEN");
     }
