@@ -2,10 +2,12 @@ package dev.tributary.source.sql;
 
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.SortKey;
 import dev.tributary.algebra.WindowCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +49,15 @@ public record Over(Call call, String layout, @Nullable String frame) {
   static Select write(Select.Context context, Plan.Window window, Select rows) {
     Dialect dialect = context.dialect();
     Select plain = rows.ungrouped().unordered();
+    // ClickHouse loses every row of a Distributed table if a window straight over it reads no
+    // column.
+    boolean keyless =
+        Stream.concat(window.partition().stream(), window.order().stream().map(SortKey::column))
+            .allMatch(key -> plain.columns().get(key).level() == Sql.Level.CONSTANT);
     Select input =
-        plain.columns().stream().anyMatch(Sql.Applied.class::isInstance) ? plain.nest() : plain;
+        keyless || plain.columns().stream().anyMatch(Sql.Applied.class::isInstance)
+            ? plain.nest()
+            : plain;
     List<Sql> columns = input.columns();
     String partition =
         window.partition().stream()
