@@ -96,7 +96,13 @@ final class Zones {
       case "tz" -> call.arguments().size() > 1 ? call.argument(1) : null;
       case "date_trunc_wallclock", "date_bin_wallclock" -> call.arguments().getLast();
       case "date_bin" -> of(call.argument(1));
-      case "+", "-" -> of(call.argument(0));
+      case "+", "-", "nullif" -> of(call.argument(0));
+      case "coalesce", "case", "greatest", "least" ->
+          call.arguments().stream()
+              .map(Zones::of)
+              .filter(Objects::nonNull)
+              .findFirst()
+              .orElse(null);
       default -> null;
     };
   }

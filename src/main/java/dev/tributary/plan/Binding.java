@@ -28,7 +28,9 @@ final class Binding {
 
   Plan bind(Plan unbound) {
     Plan plan =
-        Plans.mapExpressions(Plans.mapInputs(unbound, this::bind), e -> e.rewrite(this::fold));
+        Plans.mapExpressions(
+            Plans.mapInputs(unbound, this::bind),
+            e -> unbound instanceof Plan.AsofJoin ? foldSides(e) : e.rewrite(this::fold));
     return switch (plan) {
       case Plan.Filter(Plan input, Expr.Constant condition) ->
           condition.equals(Expr.TRUE) ? input : empty(plan);
@@ -75,6 +77,18 @@ final class Binding {
   /** One row of no columns, with which a join changes nothing. */
   private static boolean isUnit(Plan plan) {
     return plan instanceof Plan.Values values && values.rows().equals(List.of(List.of()));
+  }
+
+  /** An ASOF join's comparisons stay comparisons, even with NULL. */
+  private Expr foldSides(Expr condition) {
+    if (!(condition instanceof Expr.Call call)) {
+      return condition;
+    }
+    return withArguments(
+        call,
+        call.arguments().stream()
+            .map(part -> call.isCall("and") ? foldSides(part) : part.rewrite(this::fold))
+            .toList());
   }
 
   private Expr fold(Expr expression) {

@@ -20,12 +20,18 @@ final class ColumnZones {
   private ColumnZones() {}
 
   static Expr attach(Expr value, Plan input) {
-    Expr zone = value instanceof Expr.Ref ? of(value, input) : null;
+    Expr zone = value instanceof Expr.Ref ? constant(value, input) : null;
+    return zone == null ? value : ScalarOperator.call("tz", value, zone);
+  }
+
+  /** The value's zone, for use away from the expression that gave it. */
+  static @Nullable Expr constant(Expr value, Plan input) {
+    Expr zone = of(value, input);
     if (zone != null && !zone.columns().isEmpty()) {
       throw SqlException.unsupported(
           SqlParserPos.ZERO, "A zone from a column, outside the expression that has its tz,");
     }
-    return zone == null ? value : ScalarOperator.call("tz", value, zone);
+    return zone;
   }
 
   private static @Nullable Expr of(Expr value, Plan input) {

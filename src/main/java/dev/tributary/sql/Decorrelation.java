@@ -75,6 +75,13 @@ final class Decorrelation {
       case Plan.Limit limit -> limit(limit);
       case Plan.Union union -> Plans.mapInputs(union, this::apply);
       case Plan.Join join -> join(join);
+      case Plan.AsofJoin join
+          when !reads(join.right()) && !reads(join.condition()) && !reads(join.match()) -> {
+        int own = join.left().width();
+        Plan wider = Plans.withInputs(join, List.of(apply(join.left()), join.right()));
+        yield domainLast(
+            Plans.mapExpressions(wider, e -> e.renumber(i -> i < own ? i : i + names.size())), own);
+      }
       default ->
           throw SqlException.unsupported(
               position, "An ASOF join or gap filling that reads outer columns");

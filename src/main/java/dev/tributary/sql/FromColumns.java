@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * merges the common column of only two tables, and only in some clauses.
  */
 final class FromColumns {
+  /** The operand of a join that holds ON. An ASOF join's inequality follows it. */
+  static final int CONDITION = 5;
+
   /** A column, which is {@code merged} if USING made it of two. */
   record Column(String name, SqlNode value, boolean merged) {}
 
@@ -73,12 +76,15 @@ final class FromColumns {
       }
       join.setOperand(1, SqlLiteral.createBoolean(false, position));
       join.setOperand(4, JoinConditionType.ON.symbol(position));
-      join.setOperand(5, common.isEmpty() ? x.bool(true, position) : x.junction("and", equalities));
+      join.setOperand(
+          CONDITION, common.isEmpty() ? x.bool(true, position) : x.junction("and", equalities));
     }
     columns.addAll(left);
     columns.addAll(right);
     if (condition != null && !(condition instanceof SqlNodeList)) {
-      join.setOperand(5, Trees.replace(condition, node -> merged(columns, node)));
+      for (int i = CONDITION; i < join.operandCount(); i++) {
+        join.setOperand(i, Trees.replace(join.operand(i), node -> merged(columns, node)));
+      }
     }
     return columns;
   }

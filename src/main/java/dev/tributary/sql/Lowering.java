@@ -10,7 +10,9 @@ import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
@@ -34,12 +36,21 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 final class Lowering {
   private static final Plan NO_INPUT = new Plan.Values(List.of(), List.of(List.of()));
 
-  final Slots slots;
+  /** The zones of the outer columns that subqueries read, by the names of their parameters. */
+  final Map<String, Expr> outerZones = new HashMap<>();
+
+  private final Slots slots;
   private final UnaryOperator<RelNode> rules;
 
   Lowering(Slots slots, UnaryOperator<RelNode> rules) {
     this.slots = slots;
     this.rules = rules;
+  }
+
+  Expr slot(int number) {
+    Expr value = slots.get(number);
+    Expr zone = value instanceof Expr.Parameter outer ? outerZones.get(outer.name()) : null;
+    return zone == null ? value : ScalarOperator.call("tz", value, zone);
   }
 
   Plan query(RelNode query) {
@@ -120,16 +131,37 @@ final class Lowering {
     Plan left = lower(join.getLeft());
     Plan right = lower(join.getRight());
     Row row = new Row(this, new Plan.Join(Kind.INNER, left, right, Expr.TRUE));
-    Expr.Call match = (Expr.Call) row.scalar(join.getMatchCondition());
-    if (match.argument(0).columns().nextSetBit(0) >= left.width()) {
-      String mirrored =
-          match.function().startsWith("<")
-              ? match.function().replace('<', '>')
-              : match.function().replace('>', '<');
-      match = Expr.predicate(mirrored, match.argument(1), match.argument(0));
-    }
+    Expr match = leftFirst(row, join.getMatchCondition(), left.width(), "[<>]=?");
+    List<Expr> keys =
+        RelOptUtil.conjunctions(join.getCondition()).stream()
+            .filter(key -> !row.scalar(key).equals(Expr.TRUE))
+            .map(key -> leftFirst(row, key, left.width(), "="))
+            .toList();
     boolean outer = join.getJoinType() == JoinRelType.LEFT_ASOF;
-    return new Plan.AsofJoin(outer, left, right, row.scalar(join.getCondition()), match);
+    return new Plan.AsofJoin(outer, left, right, Expr.and(keys), match);
+  }
+
+  /** An ASOF join's condition as {@code left comparison right}. */
+  private static Expr leftFirst(Row row, RexNode condition, int leftWidth, String comparisons) {
+    if (!Row.hasSubquery(condition)
+        && row.scalar(condition) instanceof Expr.Call call
+        && call.function().matches(comparisons)) {
+      String function = call.function();
+      String mirrored =
+          function.startsWith("<") ? function.replace('<', '>') : function.replace('>', '<');
+      for (int first = 0; first < 2; first++) {
+        Expr left = call.argument(first);
+        Expr right = call.argument(1 - first);
+        if (!left.columns().isEmpty()
+            && left.columns().length() <= leftWidth
+            && right.columns().nextSetBit(0) >= leftWidth) {
+          return Expr.predicate(first == 0 ? function : mirrored, left, right);
+        }
+      }
+    }
+    throw SqlException.at(
+        SqlParserPos.ZERO,
+        "An ASOF join takes one inequality and any equalities, each between its two sides");
   }
 
   private Plan setOperation(SetOp operation) {

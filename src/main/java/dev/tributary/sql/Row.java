@@ -91,7 +91,7 @@ final class Row {
     Type type = Types.of(node.getType());
     return switch (node) {
       case RexInputRef ref -> new Expr.Ref(numbering.applyAsInt(ref.getIndex()), type);
-      case RexDynamicParam slot -> lowering.slots.get(slot.getIndex());
+      case RexDynamicParam slot -> lowering.slot(slot.getIndex());
       case RexLiteral literal -> new Expr.Constant(literal.getValue2(), type);
       case RexCall call when computed.containsKey(call) -> computed.getOrDefault(call, Expr.FALSE);
       case RexCall call -> call(call).castTo(type);
@@ -109,7 +109,9 @@ final class Row {
     List<Expr> arguments = scalars(call.operands);
     if (call.getOperator() instanceof ScalarOperator operator) {
       if (operator.function().equals(ScalarOperator.GAP_FILL)) {
-        throw SqlException.at(SqlParserPos.ZERO, "date_bin_gapfill stands only as a GROUP BY key");
+        throw SqlException.at(
+            SqlParserPos.ZERO,
+            "date_bin_gapfill stands only as a GROUP BY key; if its alias is also a column, group by its position");
       }
       return operator.resolve(arguments.stream().map(a -> ColumnZones.attach(a, plan)).toList());
     }
@@ -120,6 +122,13 @@ final class Row {
 
   private Unnesting unnesting(SubqueryOperator.Converted subquery, RexCall call) {
     List<Expr> operands = scalars(call.operands);
+    List<String> names = subquery.outerNames;
+    for (int i = 0; i < names.size(); i++) {
+      Expr zone = ColumnZones.constant(operands.get(operands.size() - names.size() + i), plan);
+      if (zone != null) {
+        lowering.outerZones.put(names.get(i), zone);
+      }
+    }
     return new Unnesting(plan, base, subquery, operands, lowering.query(subquery.query));
   }
 }

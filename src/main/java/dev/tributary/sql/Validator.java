@@ -5,10 +5,13 @@ import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
@@ -56,6 +59,23 @@ final class Validator extends SqlValidatorImpl {
       if (count != null) {
         count.validateExpr(this, getEmptyScope());
       }
+    }
+  }
+
+  /** Calcite lets an ASOF join compare only bare columns. {@link Lowering} checks the sides. */
+  @Override
+  protected void validateJoin(SqlJoin join, SqlValidatorScope scope) {
+    if (!(join instanceof SqlAsofJoin)) {
+      super.validateJoin(join, scope);
+      return;
+    }
+    SqlValidatorScope both = Objects.requireNonNull(getJoinScope(join));
+    validateFrom(join.getLeft(), unknownType, both);
+    validateFrom(join.getRight(), unknownType, both);
+    for (int operand = FromColumns.CONDITION; operand < join.operandCount(); operand++) {
+      SqlNode condition = expand(join.operand(operand), both);
+      join.setOperand(operand, condition);
+      validateWhereOrOn(both, condition, "ON");
     }
   }
 
