@@ -112,6 +112,8 @@ final class Narrowing {
           when value.columns().stream().allMatch(window.partition()::contains) ->
           Plans.mapInputs(plan, input -> atScans(input, value, change));
       case Plan.Join join -> throughJoin(join, value, change);
+      case Plan.AsofJoin join when sideOf(value, join.left().width()) == 0 ->
+          Plans.withInputs(join, List.of(atScans(join.left(), value, change), join.right()));
       default -> plan;
     };
   }

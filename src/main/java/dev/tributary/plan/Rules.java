@@ -31,6 +31,7 @@ final class Rules {
       HepProgram.builder()
           .addRuleCollection(
               List.of(
+                  new AsofFilterRule(),
                   rule(FilterMergeRule.Config.DEFAULT),
                   rule(FilterProjectTransposeRule.Config.DEFAULT),
                   rule(FilterSetOpTransposeRule.Config.DEFAULT),

@@ -54,8 +54,8 @@ final class CallSyntax {
           arguments.size() == 1
               ? x.cast(position, arguments.getFirst(), Type.DATE, false)
               : x.call(name, position, arguments);
-      case "locf" -> filled(Fill.PREVIOUS);
-      case "interpolate" -> filled(Fill.LINEAR);
+      case "locf" -> filled(x, Fill.PREVIOUS);
+      case "interpolate" -> filled(x, Fill.LINEAR);
       default -> x.call(name, position, arguments);
     };
   }
@@ -149,7 +149,19 @@ final class CallSyntax {
         window);
   }
 
-  private SqlNode filled(Fill fill) {
+  private SqlNode filled(Expressions x, Fill fill) {
+    // A selector is NULL exactly when its fields are, so filling it fills each of them.
+    if (fill == Fill.PREVIOUS
+        && arguments.size() == 1
+        && arguments.getFirst() instanceof SqlCall item
+        && Expressions.isCall(item, "item")
+        && x.literal(item.operand(1)) != null
+        && item.operand(0) instanceof SqlCall call
+        && call.getOperator() instanceof CallShape.Aggregator selector
+        && selector.shape.function().startsWith("selector_")) {
+      SqlNode filled = aggregate(selector.shape.withFill(fill), call.getOperandList());
+      return x.call("item", position, filled, item.operand(1));
+    }
     if (arguments.size() == 1
         && arguments.getFirst() instanceof SqlCall call
         && call.getOperator() instanceof CallShape.Aggregator aggregator) {

@@ -4,6 +4,7 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -11,6 +12,10 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 /** Finds the range of a {@code date_bin_gapfill} in the conditions on its time column. */
 final class GapFilling {
   private static final Expr NANOSECOND = new Expr.Constant(1L, Type.INTERVAL);
+  private static final Expr DAY = new Expr.Constant(Duration.ofDays(1).toNanos(), Type.INTERVAL);
+
+  /** The first or the last instant that a condition lets through. */
+  private record Bound(boolean isLower, Expr instant) {}
 
   private final Expr.Call bin;
   private final int key;
@@ -22,7 +27,7 @@ final class GapFilling {
     this.bin = bin;
     this.key = key;
     List<Expr> others = new ArrayList<>(bin.arguments());
-    findBounds(input, others.remove(1));
+    bounds(input, others.remove(1)).forEach(b -> (b.isLower() ? lower : upper).add(b.instant()));
     if (!bin.argument(0).type().equals(Type.INTERVAL)
         || others.stream().anyMatch(e -> !e.columns().isEmpty())) {
       throw SqlException.at(
@@ -48,46 +53,58 @@ final class GapFilling {
     return new Expr.Call(bin.function(), arguments, bin.type());
   }
 
-  private void findBounds(Plan plan, Expr time) {
-    switch (plan) {
+  /** The bounds that hold for {@code time} in every row of the plan. */
+  private List<Bound> bounds(Plan plan, Expr time) {
+    int read = time.columns().length();
+    return switch (plan) {
       case Plan.Filter filter -> {
-        filter.condition().conjuncts().forEach(condition -> addBound(condition, bare(time)));
-        findBounds(filter.input(), time);
+        List<Bound> found = new ArrayList<>(bounds(filter.input(), time));
+        filter.condition().conjuncts().forEach(term -> addBound(term, bare(time), found));
+        yield found;
       }
       case Plan.Project project ->
-          findBounds(project.input(), Plans.inline(time, project.expressions()));
-      case Plan.Join join when time.columns().length() <= join.left().width() ->
-          findBounds(join.left(), time);
+          bounds(project.input(), Plans.inline(time, project.expressions()));
+      case Plan.Aggregate aggregate when read <= aggregate.keys().size() ->
+          bounds(aggregate.input(), Plans.inline(time, aggregate.keys()));
+      case Plan.Union union -> {
+        List<Bound> common = new ArrayList<>(bounds(union.inputs().getFirst(), time));
+        union.inputs().stream().skip(1).forEach(input -> common.retainAll(bounds(input, time)));
+        yield common;
+      }
       case Plan.Join join when time.columns().nextSetBit(0) >= join.left().width() ->
-          findBounds(join.right(), time.shift(-join.left().width()));
-      default -> {}
-    }
+          bounds(join.right(), time.shift(-join.left().width()));
+      case Plan.Join _, Plan.AsofJoin _, Plan.Window _, Plan.Sort _
+          when read <= plan.inputs().getFirst().width() ->
+          bounds(plan.inputs().getFirst(), time);
+      default -> List.of();
+    };
   }
 
-  private void addBound(Expr condition, Expr time) {
+  private void addBound(Expr condition, Expr time, List<Bound> found) {
     if (condition instanceof Expr.Call call && call.function().matches("[<>]=?")) {
       for (int side = 0; side < 2; side++) {
         Expr bound = call.argument(1 - side);
         if (bare(call.argument(side)).equals(time) && bound.columns().isEmpty()) {
           boolean isLower = call.function().startsWith(">") == (side == 0);
           Expr instant = bound.castTo(bin.argument(1).type());
-          boolean included = call.function().endsWith("=");
-          (isLower ? lower : upper)
-              .add(
-                  included
+          Expr step = bound.type().equals(Type.DATE) ? DAY : NANOSECOND;
+          found.add(
+              new Bound(
+                  isLower,
+                  call.function().endsWith("=")
                       ? instant
-                      : ScalarOperator.call(isLower ? "+" : "-", instant, NANOSECOND));
+                      : ScalarOperator.call(isLower ? "+" : "-", instant, step)));
         }
       }
     }
   }
 
-  /** A conversion from one kind of timestamp to the other changes no instant. */
+  /** Neither a zone nor a conversion to a timestamp changes an instant. */
   private static Expr bare(Expr time) {
     return time instanceof Expr.Call call
-            && time.isCall("cast")
+            && (time.isCall("cast") || time.isCall("tz"))
             && time.type().isTimestamp()
-            && call.argument(0).type().isTimestamp()
+            && (call.argument(0).type().isTimestamp() || call.argument(0).type().equals(Type.DATE))
         ? bare(call.argument(0))
         : time;
   }

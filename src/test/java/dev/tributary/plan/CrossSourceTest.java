@@ -92,6 +92,7 @@ class CrossSourceTest {
           SELECT team, (SELECT count(*) FROM BIG b WHERE b.k = s.k) FROM keys s                                | 2
           SELECT b.v, s.team FROM BIG b JOIN keys s ON time >= since AND time < until                          | 241
           SELECT team, v FROM keys s ASOF JOIN BIG b ON s.k = b.k AND s.since >= b.time                        | 4
+          SELECT v, team FROM BIG b ASOF LEFT JOIN keys s ON b.time >= s.until WHERE b.k = 'k7'                | 200
           SELECT count(*) FROM BIG WHERE v > (SELECT max(weight) FROM keys)                                    | 1
           SELECT team, count(*), count(v), sum(v), avg(v), min(v) FROM BIG JOIN keys USING (k) GROUP BY team   | 2
           SELECT team, sum(v * exp(weight - weight)) FROM BIG JOIN keys USING (k) GROUP BY team                | 2
