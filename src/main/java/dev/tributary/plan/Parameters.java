@@ -39,7 +39,7 @@ final class Parameters {
     };
   }
 
-  /** Checks a value for LIMIT or OFFSET. */
+  /** Checks a value for LIMIT, OFFSET or a ROWS frame. */
   static void checkRowCount(String name, Expr.Constant constant) {
     boolean fits =
         switch (constant.value()) {

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
+import dev.tributary.algebra.WindowCall;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Timestamps;
 import dev.tributary.batch.Type;
@@ -158,11 +159,20 @@ public final class PreparedQuery {
     return new Variant(statement.fields(), plan);
   }
 
+  private void addRowCount(@Nullable Expr count) {
+    if (count instanceof Expr.Parameter parameter) {
+      rowCounts.add(parameter.name());
+    }
+  }
+
   private void findRowCounts(Plan plan) {
     if (plan instanceof Plan.Limit) {
-      for (Expr count : Plans.expressions(plan)) {
-        if (count instanceof Expr.Parameter parameter) {
-          rowCounts.add(parameter.name());
+      Plans.expressions(plan).forEach(this::addRowCount);
+    } else if (plan instanceof Plan.Window window) {
+      for (WindowCall call : window.calls()) {
+        if (call.rows()) {
+          addRowCount(call.start().offset());
+          addRowCount(call.end().offset());
         }
       }
     }

@@ -243,6 +243,17 @@ final class Expressions {
     return new SubqueryOperator(SubqueryOperator.EXISTS).at(position, List.of(), query);
   }
 
+  /** {@code value = ANY ([1, 2])} is IN, and {@code <> ALL} is NOT IN. */
+  SqlNode quantifiedList(
+      String token, boolean all, SqlParserPos position, SqlNode value, SqlNode list) {
+    if (!isCall(list, "make_array") || !comparison(token).equals(all ? "<>" : "=")) {
+      throw SqlException.at(
+          position,
+          "ANY and ALL take a subquery; = ANY and <> ALL also take a list such as [1, 2]");
+    }
+    return notIf(all, in(position, value, ((SqlCall) list).getOperandList()));
+  }
+
   /** {@code value = ANY (query)} and its kin. {@code < ALL} is NOT {@code >= ANY}. */
   SqlNode quantified(
       String token, boolean all, SqlParserPos position, SqlNode value, SqlNode query) {

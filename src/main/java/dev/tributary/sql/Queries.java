@@ -22,6 +22,7 @@ import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWith;
+import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,11 @@ final class Queries {
 
   void enter() {
     windows.push(new HashMap<>());
+  }
+
+  /** Each SELECT of a set operation names its own windows. */
+  void startSelect() {
+    windows.element().clear();
   }
 
   SqlNode leave(
@@ -180,7 +186,16 @@ final class Queries {
   }
 
   void defineWindow(SqlIdentifier name, WindowSyntax window) {
-    windows.element().put(name.getSimple(), window.inherit(windows.element()));
+    if (windows.element().put(name.getSimple(), window.inherit(windows.element())) != null) {
+      throw SqlException.at(name.getParserPosition(), "Window '" + name + "' is defined twice");
+    }
+  }
+
+  /** Refuses a name that an earlier query of the same WITH has. */
+  static void checkUnique(List<SqlNode> with, SqlIdentifier name) {
+    if (with.stream().anyMatch(item -> ((SqlWithItem) item).name.names.equals(name.names))) {
+      throw SqlException.at(name.getParserPosition(), "WITH query '" + name + "' is defined twice");
+    }
   }
 
   SqlNode over(CallSyntax call, WindowSyntax window) {
@@ -194,7 +209,7 @@ final class Queries {
         expression,
         node ->
             node instanceof SqlCall call && call.getOperator() instanceof Pending pending
-                ? pending.call.toNode(x, pending.window.inherit(windows.element()))
+                ? withWindows(pending.call.toNode(x, pending.window.inherit(windows.element())))
                 : null);
   }
 
@@ -329,6 +344,10 @@ final class Queries {
     }
     List<SqlNode> inequalities =
         terms.stream().filter(t -> t.isA(SqlKind.ORDER_COMPARISON)).toList();
+    if (match != null && !inequalities.contains(match)) {
+      throw SqlException.at(
+          match.getParserPosition(), "MATCH_CONDITION takes one of <, <=, > and >=");
+    }
     if (inequalities.size() != 1) {
       throw SqlException.at(position, "An ASOF join needs exactly one of <, <=, > and >=");
     }
