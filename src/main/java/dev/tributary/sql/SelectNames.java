@@ -31,16 +31,27 @@ final class SelectNames {
   private final Expressions x;
   private final ColumnNames naming;
   private final List<FromColumns.Column> columns;
+
+  /** {@link #columns}, then those of the enclosing queries that they do not hide. */
+  private final List<FromColumns.Column> visible;
+
   private final List<String> aliases = new ArrayList<>();
   private final List<SqlNode> values = new ArrayList<>();
 
-  SelectNames(Validator validator, SqlSelect select, Slots slots) {
+  SelectNames(Validator validator, SqlSelect select, Slots slots, @Nullable SelectNames outer) {
     this.validator = validator;
     this.select = select;
     this.x = new Expressions(slots);
     this.naming = new ColumnNames(slots, validator.getWhereScope(select));
     SqlNode from = select.getFrom();
     this.columns = from == null ? List.of() : new FromColumns(validator, x).of(from);
+    this.visible = new ArrayList<>(columns);
+    if (outer != null) {
+      List<String> own = FromColumns.names(columns);
+      outer.visible.stream()
+          .filter(column -> own.stream().noneMatch(column.name()::equalsIgnoreCase))
+          .forEach(visible::add);
+    }
   }
 
   void resolve() {
@@ -97,7 +108,7 @@ final class SelectNames {
   }
 
   private SqlNode merge(SqlNode expression) {
-    return Trees.replace(expression, node -> FromColumns.merged(columns, node));
+    return Trees.replace(expression, node -> FromColumns.merged(visible, node));
   }
 
   private SqlNode groupKey(SqlNode key) {
@@ -170,7 +181,7 @@ final class SelectNames {
               return unambiguous(index, name);
             }
           }
-          return FromColumns.merged(columns, node);
+          return FromColumns.merged(visible, node);
         });
   }
 

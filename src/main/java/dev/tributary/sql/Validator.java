@@ -3,6 +3,8 @@ package dev.tributary.sql;
 import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -38,6 +40,7 @@ final class Validator extends SqlValidatorImpl {
 
   private final Types types;
   private final Slots slots;
+  private final Deque<SelectNames> enclosing = new ArrayDeque<>();
 
   /** Calls with their arguments, since a type may depend on a constant further down. */
   private final IdentityHashMap<SqlNode, Expr> resolved = new IdentityHashMap<>();
@@ -50,11 +53,14 @@ final class Validator extends SqlValidatorImpl {
 
   @Override
   protected void validateSelect(SqlSelect select, RelDataType targetRowType) {
-    new SelectNames(this, select, slots).resolve();
+    SelectNames names = new SelectNames(this, select, slots, enclosing.peek());
+    names.resolve();
     if (select.getGroup() != null || select.getHaving() != null || hasAggregate(select)) {
       OuterColumns.hide(select, getWhereScope(select));
     }
+    enclosing.push(names);
     super.validateSelect(select, targetRowType);
+    enclosing.pop();
     for (SqlNode count : new @Nullable SqlNode[] {select.getOffset(), select.getFetch()}) {
       if (count != null) {
         count.validateExpr(this, getEmptyScope());
