@@ -79,11 +79,11 @@ class SourceAlone(Contender):
         self._flight = flight.connect(f"grpc://{HOST}:{sources.flight_port}")
 
     def can_run(self, workload):
-        return not workload.crosses
+        return not workload.crosses or bool(workload.source)
 
     def ask(self, workload, parameters):
         sql = bind(workload.source or workload.sql, parameters)
-        if workload.sources == {"clickhouse"}:
+        if "clickhouse" in workload.sources:
             return self._clickhouse.call(self._JSON_ARRAY, sql)
         ticket = flight.Ticket(json.dumps({"database": DATABASE, "sql_query": sql}).encode())
         try:

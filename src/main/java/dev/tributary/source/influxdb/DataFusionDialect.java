@@ -136,6 +136,12 @@ public final class DataFusionDialect implements Dialect {
     };
   }
 
+  /** A tag is grouped by its dictionary, which is cheaper than making text of each row first. */
+  @Override
+  public boolean groupsAsStored(SourceColumn column) {
+    return Origin.of(column) == Origin.TAG;
+  }
+
   @Override
   public Sql groupKey(Sql value) {
     if (DataFusionValues.mayBeNaN(value)) {

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One database under one identity. */
 record InfluxConnector(FlightClient client) implements Connector {
@@ -30,8 +31,13 @@ record InfluxConnector(FlightClient client) implements Connector {
     if (worksOnLimited(plan) || filtersLimitedQuery(plan)) {
       return new Refusal("InfluxDB is not sent work on the rows of a LIMIT");
     }
-    if (limitsWindow(plan, false)) {
+    Plan limited = underLimit(plan, false);
+    // Newer releases may move such a limit below the window, and no test here runs them.
+    if (limited instanceof Plan.Window) {
       return new Refusal("InfluxDB is not sent a LIMIT straight above a window function");
+    }
+    if (limited instanceof Plan.Aggregate aggregate && isOneExtreme(aggregate)) {
+      return new Refusal("InfluxDB is not sent a LIMIT on groups with only a min or a max");
     }
     if (hasNamesakes(plan)) {
       return new Refusal("InfluxDB is not sent aggregates or keys that differ only in parentheses");
@@ -56,14 +62,21 @@ record InfluxConnector(FlightClient client) implements Connector {
     };
   }
 
-  /** Newer releases may move such a limit below the window, and no test here runs them. */
-  private static boolean limitsWindow(Plan plan, boolean limited) {
+  /** The operator whose rows a LIMIT picks, with only sorts and projections between. */
+  private static @Nullable Plan underLimit(Plan plan, boolean limited) {
     return switch (plan) {
-      case Plan.Limit limit -> limitsWindow(limit.input(), true);
-      case Plan.Project project -> limitsWindow(project.input(), limited);
-      case Plan.Sort sort -> limitsWindow(sort.input(), limited);
-      default -> limited && plan instanceof Plan.Window;
+      case Plan.Limit limit -> underLimit(limit.input(), true);
+      case Plan.Project project -> underLimit(project.input(), limited);
+      case Plan.Sort sort -> underLimit(sort.input(), limited);
+      default -> limited ? plan : null;
     };
+  }
+
+  /** DataFusion has a shortcut for the top groups of these, which fails on some types. */
+  private static boolean isOneExtreme(Plan.Aggregate aggregate) {
+    return !aggregate.keys().isEmpty()
+        && aggregate.calls().size() == 1
+        && aggregate.calls().getFirst().function().matches("min|max|bool_and|bool_or");
   }
 
   private static boolean filtersLimitedQuery(Plan plan) {
