@@ -46,12 +46,14 @@ final class Aggregation {
       if (expressions.get(key) instanceof RexCall call && Statement.fillsGaps(call)) {
         if (gaps != null || aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
           throw SqlException.at(
-              SqlParserPos.ZERO, "date_bin_gapfill stands once, in a plain GROUP BY");
+              call.getParserPosition(), "date_bin_gapfill stands once, in a plain GROUP BY");
         }
         Expr.Call bin =
             (Expr.Call) ((ScalarOperator) call.getOperator()).resolve(row.scalars(call.operands));
         row.define(call, bin);
-        gaps = new GapFilling(row.plan(), bin, aggregate.getGroupSet().indexOf(key));
+        gaps =
+            new GapFilling(
+                row.plan(), bin, aggregate.getGroupSet().indexOf(key), call.getParserPosition());
       }
     }
     return row.project(expressions);

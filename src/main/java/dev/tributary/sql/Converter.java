@@ -28,6 +28,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +124,7 @@ final class Converter extends SqlToRelConverter {
       }
     }
     return switch (call.getOperator()) {
-      case ScalarOperator operator -> scalar(operator, type, operands);
+      case ScalarOperator operator -> scalar(call.getParserPosition(), operator, type, operands);
       case CallShape.Over over -> {
         CallShape.Aggregator operator =
             new CallShape.Aggregator(over.shape, call.getParserPosition());
@@ -147,7 +148,8 @@ final class Converter extends SqlToRelConverter {
     };
   }
 
-  private RexNode scalar(ScalarOperator operator, RelDataType type, List<RexNode> operands) {
+  private RexNode scalar(
+      SqlParserPos position, ScalarOperator operator, RelDataType type, List<RexNode> operands) {
     if (operator.function().equals("condition")) {
       return cast(operands.getFirst(), Type.BOOLEAN);
     }
@@ -166,7 +168,7 @@ final class Converter extends SqlToRelConverter {
           o -> flat.addAll(o.isA(operator.getKind()) ? ((RexCall) o).operands : List.of(o)));
       return rexBuilder.makeCall(type, Objects.requireNonNull(standard), flat);
     }
-    return rexBuilder.makeCall(type, standard == null ? operator : standard, operands);
+    return rexBuilder.makeCall(position, type, standard == null ? operator : standard, operands);
   }
 
   private RexNode subquery(SqlCall call, Blackboard bb, RelDataType type, List<RexNode> operands) {

@@ -42,7 +42,7 @@ final class FromColumns {
     List<String> names =
         Objects.requireNonNull(validator.getNamespace(table)).getRowType().getFieldNames();
     for (String name : names) {
-      if (!name.equals(Queries.HIDDEN)) {
+      if (!name.equals(JoinSyntax.HIDDEN)) {
         SqlNode value = new SqlIdentifier(List.of(alias, name), table.getParserPosition());
         columns.add(new Column(name, value, false));
       }

@@ -23,19 +23,18 @@ final class GapFilling {
   private final List<Expr> upper = new ArrayList<>();
 
   /** {@code bin} is the {@code date_bin} over {@code input} that is the aggregate's {@code key}. */
-  GapFilling(Plan input, Expr.Call bin, int key) {
+  GapFilling(Plan input, Expr.Call bin, int key, SqlParserPos position) {
     this.bin = bin;
     this.key = key;
     List<Expr> others = new ArrayList<>(bin.arguments());
     bounds(input, others.remove(1)).forEach(b -> (b.isLower() ? lower : upper).add(b.instant()));
     if (!bin.argument(0).type().equals(Type.INTERVAL)
         || others.stream().anyMatch(e -> !e.columns().isEmpty())) {
-      throw SqlException.at(
-          SqlParserPos.ZERO, "date_bin_gapfill takes a constant interval without months");
+      throw SqlException.at(position, "date_bin_gapfill takes a constant interval without months");
     }
     if (lower.isEmpty() || upper.isEmpty()) {
       throw SqlException.at(
-          SqlParserPos.ZERO,
+          position,
           "date_bin_gapfill needs a lower and an upper bound on its time column in WHERE");
     }
   }

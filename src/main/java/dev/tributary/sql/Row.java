@@ -110,7 +110,7 @@ final class Row {
     if (call.getOperator() instanceof ScalarOperator operator) {
       if (operator.function().equals(ScalarOperator.GAP_FILL)) {
         throw SqlException.at(
-            SqlParserPos.ZERO,
+            call.getParserPosition(),
             "date_bin_gapfill stands only as a GROUP BY key; if its alias is also a column, group by its position");
       }
       return operator.resolve(arguments.stream().map(a -> ColumnZones.attach(a, plan)).toList());

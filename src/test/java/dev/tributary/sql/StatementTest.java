@@ -81,6 +81,8 @@ class StatementTest {
           SELECT sum(a) OVER (GROUPS 1 PRECEDING) FROM t    | GROUPS frame               | 21
           SELECT TIMESTAMP '2024-13-01'                     | not a date or time         | 8
           SELECT locf(avg(a)) FROM t                        | need GROUP BY date_bin_gap | 8
+          SELECT date_bin_gapfill('1h', a::timestamp) FROM t            | GROUP BY key   | 8
+          SELECT date_bin_gapfill('1h', a::timestamp) FROM t GROUP BY 1 | an upper bound | 8
           DELETE FROM t                                     | DELETE is not allowed      | 1
           SELECT 1; SELECT 2                                | one statement              | 11
           """)
