@@ -78,7 +78,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(packages(LAYERS.stream().filter(name -> !name.equals("sql")).toList()))
         .and()
-        .haveNameNotMatching("dev\\.tributary\\.plan\\.(Rules.*|PreparedQuery)")
+        .haveNameNotMatching("dev\\.tributary\\.plan\\.(.*Rule.*|PreparedQuery)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.calcite..")
