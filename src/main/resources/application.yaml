@@ -33,6 +33,9 @@ quarkus:
       # It announces its choice of allocator.
       "org.apache.arrow":
         level: WARN
+      # It warns of each connection that closes before the server's greeting, without naming it.
+      "io.vertx.core.http.impl.HttpClientConnection":
+        level: ERROR
   micrometer:
     binder:
       # These label by path, method or address, which callers choose.

@@ -20,7 +20,7 @@ import java.util.concurrent.Flow;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One call's stream. Its state is touched only on its context. */
+/** One call's stream. Its state, but for {@code cancelled}, is touched only on its context. */
 final class GrpcCall implements Flow.Subscription {
   private static final long HTTP2_CANCEL = 8;
   private static final String STATUS = "grpc-status";
@@ -32,6 +32,7 @@ final class GrpcCall implements Flow.Subscription {
   private @Nullable HttpClientResponse response;
   private long earlyDemand;
   private boolean ended;
+  private volatile boolean cancelled;
 
   GrpcCall(Context context, Duration patience, Flow.Subscriber<? super Buffer> subscriber) {
     this.context = context;
@@ -66,6 +67,7 @@ final class GrpcCall implements Flow.Subscription {
 
   @Override
   public void cancel() {
+    cancelled = true;
     onContext(this::abandon);
   }
 
@@ -169,7 +171,10 @@ final class GrpcCall implements Flow.Subscription {
   private void fail(GrpcStatus status) {
     if (!ended) {
       abandon();
-      subscriber.onError(status);
+      // A caller's timeout often ends with the connection's, and Mutiny logs a late failure.
+      if (!cancelled) {
+        subscriber.onError(status);
+      }
     }
   }
 
