@@ -25,6 +25,11 @@ record MemoryBudget(long limit, long heap, long network, long arrow) {
     return new MemoryBudget(limit, heap, network, Math.max(rest, MIN_ARROW));
   }
 
+  /** Whether these shares can pass the limit, as when the heap was sized without regard to it. */
+  boolean exceedsLimit(long givenToArrow) {
+    return heap + network + givenToArrow > limit;
+  }
+
   /** As many queries as the network's share can serve. */
   int maxRunning() {
     return Math.clamp(network / NETWORK_PER_QUERY, 1, MAX_RUNNING);

@@ -93,6 +93,12 @@ final class Wiring {
         budget.heap() >> 20,
         budget.network() >> 20,
         memory.limitBytes() >> 20);
+    if (budget.exceedsLimit(memory.limitBytes())) {
+      LOG.warnf(
+          "The heap, the network and Arrow may take more than the memory limit of %d MiB. To fit"
+              + " it, start with -Xmx%dm and leave tributary.memory.arrow unset",
+          budget.limit() >> 20, (budget.limit() >> 20) / 4);
+    }
   }
 
   /**

@@ -82,6 +82,13 @@ class StartUpIT {
   }
 
   @Test
+  void heapThatIgnoresTheMemoryLimitIsPointedOut() {
+    Tributary.Launch check = files.launch().arguments("check").runtimeOptions("-Xmx512m");
+    assertThat(check.set("tributary.memory.limit", "1G").run().out()).contains("-Xmx256m");
+    assertThat(check.set("tributary.memory.limit", "2G").run().out()).doesNotContain("-Xmx");
+  }
+
+  @Test
   void checkNamesEveryPipelineAtFault() {
     files.pipeline("typo", "SELECT pat FROM pets").pipeline("write", "DELETE FROM pets");
     Tributary.Exit exit = files.launch().arguments("check").run();
