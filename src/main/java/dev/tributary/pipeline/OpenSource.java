@@ -9,7 +9,11 @@ import dev.tributary.config.ConfigException;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.Source;
 import dev.tributary.source.SourceTable;
+import dev.tributary.source.SourceType;
+import dev.tributary.source.Tls;
 import io.smallrye.mutiny.Uni;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +30,7 @@ public final class OpenSource {
   private static final System.Logger LOG = System.getLogger(OpenSource.class.getName());
 
   private final SourceDefinition definition;
+  private final Map<Path, ByteBuffer> pemFiles;
   private final Source source;
   private final SingleFlight probe;
   private final SingleFlight read;
@@ -35,9 +40,12 @@ public final class OpenSource {
   private volatile @Nullable Throwable readFailure;
   private boolean reportedDown;
 
-  OpenSource(SourceDefinition definition, Source source, Duration probeLimit, Duration readLimit) {
+  OpenSource(
+      SourceDefinition definition, SourceType type, Duration probeLimit, Duration readLimit) {
     this.definition = definition;
-    this.source = source;
+    // Read first, so that a file that is replaced in between is seen as replaced.
+    this.pemFiles = Contents.of(Tls.files(definition));
+    this.source = type.create(definition);
     this.probe =
         new SingleFlight(
             within(probeLimit, source::probe)
@@ -109,6 +117,12 @@ public final class OpenSource {
   /** Whether {@code other} differs at most in its description and its place in the file. */
   boolean isDefinedBy(SourceDefinition other) {
     return essence(definition).equals(essence(other));
+  }
+
+  /** What the source's PEM files hold now, or nothing if it was opened with just that. */
+  Map<Path, ByteBuffer> replacedPemFiles() {
+    Map<Path, ByteBuffer> now = Contents.of(pemFiles.keySet());
+    return now.equals(pemFiles) ? Map.of() : now;
   }
 
   OpenSource retain() {

@@ -66,7 +66,7 @@ public final class Registry implements AutoCloseable {
 
   /**
    * Serves these definitions from now on. Blocks while it reads schemas and plans. A source whose
-   * definition is the same stays open, and need not be up.
+   * definition and PEM files are the same stays open, and need not be up.
    *
    * @throws ConfigException if they are refused, in which case nothing has changed
    */
@@ -153,16 +153,13 @@ public final class Registry implements AutoCloseable {
   private OpenSource reuseOrOpen(
       SourceDefinition definition, Snapshot before, List<OpenSource> opened) {
     for (Snapshot.Entry entry : before.sources()) {
-      if (entry.source().isDefinedBy(definition)) {
+      if (entry.source().isDefinedBy(definition) && entry.source().replacedPemFiles().isEmpty()) {
         return entry.source();
       }
     }
     OpenSource source =
         new OpenSource(
-            definition,
-            typeOf(definition).create(definition),
-            options.probeTimeout(),
-            options.schemaTimeout());
+            definition, typeOf(definition), options.probeTimeout(), options.schemaTimeout());
     opened.add(source);
     return source;
   }

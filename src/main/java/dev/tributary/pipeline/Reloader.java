@@ -8,19 +8,19 @@ import dev.tributary.config.ContextFile;
 import dev.tributary.config.PipelineDefinition;
 import dev.tributary.config.PipelineFiles;
 import dev.tributary.config.SourceDefinition;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads the context and pipeline files into a registry, and again when they change. It compares
- * content, because a swapped symbolic link changes neither the path nor, reliably, the time.
+ * Loads the context and pipeline files into a registry, and again when they or a source's PEM files
+ * change. It compares content, because a swapped symbolic link changes neither the path nor,
+ * reliably, the time.
  */
 public final class Reloader {
   /**
@@ -69,7 +69,9 @@ public final class Reloader {
 
   /** Reloads files that differ, once two polls agree: a half-written file may well be valid. */
   synchronized void poll() {
-    Map<Path, ByteBuffer> now = contents();
+    Map<Path, ByteBuffer> files = contents();
+    Map<Path, ByteBuffer> now = new HashMap<>(files);
+    registry.current().sources().forEach(entry -> now.putAll(entry.source().replacedPemFiles()));
     boolean settled = now.equals(seen);
     seen = now;
     boolean changed = !now.equals(tried);
@@ -80,8 +82,8 @@ public final class Reloader {
     pollsSinceTry = 0;
     Status before = status;
     try {
-      if (loadIfStill(now)) {
-        tried = now;
+      if (loadIfStill(files)) {
+        tried = files;
         status = new Status(Instant.now(), null, before.applied() + 1, before.refused());
         LOG.log(INFO, "Reloaded the context and the pipelines");
       }
@@ -110,25 +112,14 @@ public final class Reloader {
   }
 
   private Map<Path, ByteBuffer> contents() {
-    Map<Path, ByteBuffer> contents = new HashMap<>();
-    read(context, contents);
+    List<Path> files = new ArrayList<>(List.of(context));
     if (pipelines != null) {
       try {
-        PipelineFiles.files(pipelines).forEach(file -> read(file, contents));
+        files.addAll(PipelineFiles.files(pipelines));
       } catch (ConfigException ignored) {
         // Loading says what is wrong with the directory.
       }
     }
-    return contents;
-  }
-
-  private static void read(Path file, Map<Path, ByteBuffer> contents) {
-    try {
-      // Reading a pipe here would use it up.
-      byte[] bytes = Files.isRegularFile(file) ? Files.readAllBytes(file) : new byte[0];
-      contents.put(file, ByteBuffer.wrap(bytes));
-    } catch (IOException e) {
-      contents.put(file, ByteBuffer.allocate(0));
-    }
+    return Contents.of(files);
   }
 }

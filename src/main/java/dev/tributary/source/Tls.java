@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,22 @@ public record Tls(
           () -> identity(certificate, key).loadKeyStore(vertx));
     }
     return new Tls(authorities, certificate, key);
+  }
+
+  /** The files that a definition's options name. */
+  public static List<Path> files(SourceDefinition definition) {
+    List<Path> files = new ArrayList<>();
+    for (String option : OPTIONS) {
+      String name = definition.options().get(option);
+      if (name != null) {
+        try {
+          files.add(Path.of(name));
+        } catch (InvalidPathException ignored) {
+          // Opening the source refuses it.
+        }
+      }
+    }
+    return files;
   }
 
   /** New options for a client of {@code endpoint}. */

@@ -3,6 +3,7 @@ package dev.tributary.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tributary.testing.Certificates;
 import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.Deployment;
 import dev.tributary.testing.Eventually;
@@ -11,6 +12,8 @@ import dev.tributary.testing.InfluxServer;
 import dev.tributary.testing.Reply;
 import dev.tributary.testing.SampleData;
 import dev.tributary.testing.Tributary;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -98,6 +101,42 @@ class ReloadIT {
     } finally {
       stop.set(true);
     }
+  }
+
+  @Test
+  void replacedPemFilesAreUsedAndBrokenOnesAreNot() throws IOException {
+    Certificates accepted = Certificates.shared();
+    InfluxServer influx = InfluxServer.shared();
+    try (FaultProxy toUsers = FaultProxy.mutualTls(clickHouse.url(), accepted);
+        FaultProxy toCpu = FaultProxy.mutualTls(influx.url(), accepted)) {
+      Deployment files =
+          new Deployment()
+              .clickHouse(toUsers.url(), database, "users")
+              .influx(toCpu.url(), SampleData.influxDatabase(), "cpu")
+              .pipeline("both", "SELECT name, host FROM users, cpu");
+      installPemFiles(files, Certificates.create("dns:localhost"));
+      try (Tributary server = attentive(files).set("tributary.sources.required", false).start()) {
+        server.execute("both", "{}").error(503, "data_source_error");
+
+        installPemFiles(files, accepted);
+        Eventually.holds(() -> server.execute("both", "{}").status() == 200);
+
+        files.file("key_file", "hunter2");
+        Eventually.holds(() -> server.metric("tributary_reload_failing") == 1);
+        assertThat(server.health().get("reload").asText()).contains("key_file");
+        assertThat(server.health() + server.log()).doesNotContain("hunter2");
+        assertThat(server.execute("both", "{}").data()).hasSize(15);
+
+        installPemFiles(files, accepted);
+        Eventually.holds(() -> server.metric("tributary_reload_failing") == 0);
+      }
+    }
+  }
+
+  private static void installPemFiles(Deployment files, Certificates from) throws IOException {
+    files.optionFile("ca_file", Files.readString(from.ca()));
+    files.optionFile("cert_file", Files.readString(from.clientCertificate()));
+    files.optionFile("key_file", Files.readString(from.clientKey()));
   }
 
   private static Tributary.Launch attentive(Deployment files) {

@@ -78,6 +78,13 @@ public final class Deployment {
     }
   }
 
+  /** Writes or replaces a file of the option's name, and gives the option to every source. */
+  @SuppressWarnings("unchecked")
+  public void optionFile(String option, String content) {
+    String path = file(option, content).toString();
+    sources.values().forEach(it -> ((Map<String, String>) it.get("options")).put(option, path));
+  }
+
   public Path context() {
     return directory.resolve("..data/context.yaml");
   }
