@@ -4,6 +4,7 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.exec.Observer;
 import dev.tributary.source.Connector;
+import dev.tributary.source.HeldTable;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
 import java.util.Collections;
@@ -130,7 +131,9 @@ public final class Explanation implements Observer {
     Plan whole = Plans.mapInputs(plan, input -> input.inputs().getFirst());
     Connector source = Placement.sourceOf(whole);
     if (source == null) {
-      return " -- local: its inputs are in different sources";
+      return SourceTable.in(whole).stream().anyMatch(HeldTable.class::isInstance)
+          ? " -- local: it needs rows that were fetched first"
+          : " -- local: its inputs are in different sources";
     }
     return source.offer(whole) instanceof Connector.Refusal(String reason)
         ? " -- local: " + reason

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -143,7 +144,7 @@ class ParallelTest {
   @MethodSource("inOrder")
   void leavesNothingWhenCancelled(Plan plan) {
     Plan most = Data.limit(new Plan.Filter(plan, Expr.TRUE), 40_000, 1);
-    assertThat(parallel(most, 1 << 30)).hasSize(1);
+    assertThat(cutShort(most)).hasSize(1);
   }
 
   @Test
@@ -151,7 +152,7 @@ class ParallelTest {
     Expr late = new Expr.Call("-", List.of(ID, Expr.of((ROWS - 2000L) * 7919 % ROWS)), Type.BIGINT);
     Plan plan =
         new Plan.Project(INPUT, List.of(new Expr.Call("/", List.of(ID, late), Type.BIGINT)));
-    assertThatThrownBy(() -> parallel(plan, 1 << 30)).hasMessageContaining("by zero");
+    assertThatThrownBy(() -> cutShort(plan)).hasMessageContaining("by zero");
   }
 
   @Test
@@ -161,7 +162,7 @@ class ParallelTest {
             Data.memory(TYPES, VALUES, 1000),
             rows -> rows.onCompletion().switchTo(Multi.createFrom().nothing()));
     Plan plan = Data.limit(new Plan.Filter(pausing.fetch(), Expr.TRUE), ROWS - 1, 1);
-    assertThat(parallel(plan, 1 << 30)).containsExactly(VALUES.getLast());
+    assertThat(cutShort(plan)).containsExactly(VALUES.getLast());
   }
 
   @Test
@@ -192,12 +193,22 @@ class ParallelTest {
   }
 
   private List<List<@Nullable Object>> parallel(Plan plan, long budget) {
+    return run(plan, budget, _ -> {});
+  }
+
+  /** Mutiny drops a batch that crosses a cancellation, and only closing the scope frees that. */
+  private List<List<@Nullable Object>> cutShort(Plan plan) {
+    return run(plan, 1 << 30, Scope::close);
+  }
+
+  private List<List<@Nullable Object>> run(Plan plan, long budget, Consumer<Scope> afterwards) {
     Disk disk = new Disk(directory, Long.MAX_VALUE);
     try (Memory memory = new Memory(budget, budget, WORKERS, 4, disk);
         Scope scope = memory.open("parallel")) {
       try {
         return Rows.collect(new Execution(scope, Observer.NONE).run(plan), scope);
       } finally {
+        afterwards.accept(scope);
         Eventually.holds(() -> memory.allocatedBytes() == 0 && disk.usedBytes() == 0);
       }
     }
