@@ -142,12 +142,6 @@ public final class DataFusionDialect implements Dialect {
     return Origin.of(column) == Origin.TAG;
   }
 
-  /** DataFusion takes the grouped side's key to be unique still, and may drop the other keys. */
-  @Override
-  public boolean regroupsJoins() {
-    return false;
-  }
-
   @Override
   public Sql groupKey(Sql value) {
     if (DataFusionValues.mayBeNaN(value)) {

@@ -31,6 +31,9 @@ record InfluxConnector(FlightClient client) implements Connector {
     if (worksOnLimited(plan) || filtersLimitedQuery(plan)) {
       return new Refusal("InfluxDB is not sent work on the rows of a LIMIT");
     }
+    if (regroupsJoin(plan)) {
+      return new Refusal("InfluxDB is not sent a GROUP BY of several keys over joined groups");
+    }
     Plan limited = underLimit(plan, false);
     // Newer releases may move such a limit below the window, and no test here runs them.
     if (limited instanceof Plan.Window) {
@@ -113,6 +116,30 @@ record InfluxConnector(FlightClient client) implements Connector {
         ? String.join(
             call.function(), call.arguments().stream().map(InfluxConnector::flat).toList())
         : expression.toString();
+  }
+
+  /** DataFusion 44 takes a grouped side's key to be unique after a join, and drops other keys. */
+  private static boolean regroupsJoin(Plan plan) {
+    if (plan instanceof Plan.Aggregate aggregate) {
+      // A DISTINCT call's argument is one more key to group by.
+      long distinct = aggregate.calls().stream().filter(call -> call.distinct()).count();
+      if (aggregate.keys().size() + distinct > 1 && joinsGroups(aggregate.input(), false)) {
+        return true;
+      }
+    }
+    return plan.inputs().stream().anyMatch(InfluxConnector::regroupsJoin);
+  }
+
+  private static boolean joinsGroups(Plan plan, boolean joined) {
+    boolean grouped =
+        switch (plan) {
+          case Plan.Aggregate aggregate -> !aggregate.keys().isEmpty();
+          case Plan.Scan scan -> ((InfluxTable) scan.table()).relation().grouped();
+          default -> false;
+        };
+    return (joined && grouped)
+        || plan.inputs().stream()
+            .anyMatch(input -> joinsGroups(input, joined || plan instanceof Plan.Join));
   }
 
   private static boolean hasLimit(Plan plan) {

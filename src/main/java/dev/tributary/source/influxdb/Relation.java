@@ -11,12 +11,15 @@ import java.util.Set;
  * @param from text that can follow FROM
  * @param ordered whether the rows have an order of their own
  * @param limited whether there is a LIMIT anywhere in the query
+ * @param grouped whether the query may group rows anywhere
  */
-record Relation(String from, boolean isQuery, boolean ordered, boolean limited) {
+record Relation(String from, boolean isQuery, boolean ordered, boolean limited, boolean grouped) {
   private static final Set<String> NOT_SUBQUERIES = Set.of("SHOW", "EXPLAIN", "DESCRIBE");
+  private static final Set<String> GROUPING =
+      Set.of("GROUP", "DISTINCT", "UNION", "INTERSECT", "EXCEPT");
 
   static Relation measurement(String name) {
-    return new Relation('"' + name.replace("\"", "\"\"") + '"', false, false, false);
+    return new Relation('"' + name.replace("\"", "\"\"") + '"', false, false, false, false);
   }
 
   /**
@@ -31,6 +34,7 @@ record Relation(String from, boolean isQuery, boolean ordered, boolean limited) 
     int end = 0;
     boolean ended = false;
     boolean limited = false;
+    boolean grouped = false;
     while (tokens.advance()) {
       String word = tokens.text().toUpperCase(Locale.ROOT);
       if (word.equals(";")) {
@@ -55,6 +59,7 @@ record Relation(String from, boolean isQuery, boolean ordered, boolean limited) 
         }
       }
       limited |= word.equals("LIMIT") || word.equals("FETCH");
+      grouped |= GROUPING.contains(word);
       previous = word;
       end = tokens.end();
     }
@@ -66,6 +71,10 @@ record Relation(String from, boolean isQuery, boolean ordered, boolean limited) 
     // DataFusion drops a subquery's ORDER BY unless a LIMIT or an OFFSET rests on it.
     boolean unpinned = ordered && !outerWords.contains("LIMIT") && !outerWords.contains("OFFSET");
     return new Relation(
-        "(" + sql.substring(0, end) + (unpinned ? " OFFSET 0)" : ")"), true, ordered, limited);
+        "(" + sql.substring(0, end) + (unpinned ? " OFFSET 0)" : ")"),
+        true,
+        ordered,
+        limited,
+        grouped);
   }
 }

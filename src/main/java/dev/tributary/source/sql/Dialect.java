@@ -84,11 +84,6 @@ public interface Dialect {
     return value;
   }
 
-  /** Whether it can group a join by several keys where a side of the join is grouped already. */
-  default boolean regroupsJoins() {
-    return true;
-  }
-
   /** Whether a column's stored values are equal exactly where the values read from them are. */
   default boolean groupsAsStored(SourceColumn column) {
     return false;

@@ -89,15 +89,6 @@ public final class SqlWriter {
   }
 
   private Select aggregate(Plan.Aggregate aggregate) {
-    // A DISTINCT call's argument is one more key to group by.
-    long groupings =
-        aggregate.keys().size()
-            + aggregate.calls().stream().filter(call -> call.distinct()).count();
-    if (groupings > 1
-        && !context.dialect().regroupsJoins()
-        && joinsGroups(aggregate.input(), false)) {
-      throw new NotExact("a GROUP BY of several keys over a join with grouped rows");
-    }
     Select input = select(aggregate.input()).ungrouped();
     List<Sql> keys = expressions.write(aggregate.keys(), input.columns());
     List<Sql> calls =
@@ -105,14 +96,6 @@ public final class SqlWriter {
             .map(call -> expressions.aggregate(call, input.columns(), isGrouped(keys)))
             .toList();
     return input.aggregate(keys, calls);
-  }
-
-  private static boolean joinsGroups(Plan plan, boolean joined) {
-    if (joined && plan instanceof Plan.Aggregate aggregate && !aggregate.keys().isEmpty()) {
-      return true;
-    }
-    return plan.inputs().stream()
-        .anyMatch(input -> joinsGroups(input, joined || plan instanceof Plan.Join));
   }
 
   private static boolean isGrouped(List<Sql> keys) {
