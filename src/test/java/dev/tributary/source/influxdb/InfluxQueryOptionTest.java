@@ -50,6 +50,14 @@ class InfluxQueryOptionTest {
   }
 
   @Test
+  void aGroupedQueryKeepsEveryKeyWhenItIsJoinedAndGroupedAgain() {
+    Queries queries = influx.query("SELECT id FROM (VALUES (1), (2), (3)) AS v(id) GROUP BY id");
+    String groups =
+        "SELECT count(DISTINCT x.id) AS n FROM q x CROSS JOIN q y CROSS JOIN q z GROUP BY y.id, z.id";
+    assertThat(queries.run("SELECT sum(n) FROM (" + groups + ") t").value()).hasToString("27");
+  }
+
+  @Test
   void aFilterAppliesAfterAnInnerLimit() {
     Queries queries = influx.query("SELECT n, ok FROM m ORDER BY n DESC LIMIT 2;");
     assertThat(queries.same("SELECT n FROM q WHERE ok").column(0)).containsExactly(4L);
