@@ -8,6 +8,7 @@ import threading
 
 HOST = "127.0.0.1"
 _SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+_INPUT = os.dup(0)  # A backend may put something else in the place of stdin.
 
 
 def hold_signals():
@@ -30,7 +31,7 @@ def require_free(*ports):
 
 def _signal_at_end_of_input():
     try:
-        while os.read(0, 4096):
+        while os.read(_INPUT, 4096):
             pass
     finally:
         os.kill(os.getpid(), signal.SIGTERM)

@@ -42,8 +42,6 @@ def prepare(data, tcp_port):
         shutil.copytree(HERE / "config.d", data / "config.d")
         os.environ["TRIBUTARY_TCP_PORT"] = str(tcp_port)
     (data / "listen.sql").write_text(listen)
-    (data / "hold").unlink(missing_ok=True)
-    os.mkfifo(data / "hold")
 
 
 def run_engine(arguments):
@@ -74,16 +72,20 @@ def main():
         f"--tcp_port={options.tcp_port or 0}",
         "--implicit_select=0",
         "--output_format_arrow_use_native_writer=1",
-        # The engine serves for as long as it waits for the end of the last file, a FIFO.
-        "--queries-file",
-        f"{data}/listen.sql",
-        f"{data}/hold",
+        f"--queries-file={data}/listen.sql",
+        # The engine serves for as long as it waits at its prompt. Without one, it would also abort
+        # whenever a connection breaks under one of its threads, as when a shard's query is cancelled.
+        "--interactive",
+        "--disable_suggestion",
+        f"--history_file={data}/history",
     ]
-    hold = os.open(data / "hold", os.O_RDWR)
+    keyboard, terminal = os.openpty()
+    os.dup2(terminal, 0)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     threading.stack_size(16 << 20)
     threading.Thread(target=run_engine, args=(arguments,), daemon=True).start()
     lifetime.wait_for_end()
-    os.close(hold)
+    os.write(keyboard, b"exit\r")
     time.sleep(STOP_SECONDS)
     os._exit(0)
 

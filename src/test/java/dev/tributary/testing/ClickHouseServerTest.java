@@ -41,6 +41,17 @@ class ClickHouseServerTest {
   }
 
   @Test
+  void outlivesQueriesThatBreakOffTheirShards() {
+    String database = server.createDatabase();
+    server.createDistributedTable(database, "t", "n Int64", "n");
+    String sql =
+        "SELECT throwIf(number = 1000000) FROM cluster(two_shards, numbers(1e9)) FORMAT Null";
+    for (int i = 0; i < 30; i++) {
+      assertThatThrownBy(() -> server.query(sql)).hasMessageContaining("Code: 395");
+    }
+  }
+
+  @Test
   void lateFailureIsAnException() {
     assertThatThrownBy(() -> server.query("SELECT throwIf(number = 900000) FROM numbers(1000000)"))
         .hasMessageContaining("Code: 395");

@@ -112,6 +112,24 @@ class StreamingTest {
     Eventually.holds(() -> kills() > 0);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"NORMAL", "READ_ONLY"})
+  void cancellingStopsTheQueryOnEveryShard(Role role) {
+    String table = "sharded_" + role;
+    SERVER.createDistributedTable(
+        database, table, "id Int64, n Int64 ALIAS id + sleepEachRow(0.00003)", "id");
+    SERVER.execute(
+        "INSERT INTO %s.%s SETTINGS distributed_foreground_insert = 1 SELECT * FROM numbers(8e6)"
+            .formatted(database, table));
+    opened.add(new Sources(proxy.url(), role));
+    var stream = start(opened.getLast().queries(database, table), "SELECT max(n) FROM " + table, 1);
+    String parts =
+        "SELECT count() FROM system.processes WHERE startsWith(initial_query_id, '" + id + "')";
+    Eventually.holds(() -> SERVER.query(parts).equals("3"));
+    stream.cancel();
+    Eventually.holds(() -> SERVER.query(parts).equals("0"));
+  }
+
   @Test
   void aFinishedQueryIsNotKilledAndKeepsItsConnection() {
     Queries queries = queries(Role.NORMAL);
