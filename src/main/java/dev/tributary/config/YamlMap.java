@@ -18,7 +18,7 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /** A YAML mapping whose scalars are text as written. Its refusals name keys and never values. */
-final class YamlMap {
+public final class YamlMap {
   static final String NO_BREAK_SPACE = "a no-break space, as web pages have; type a plain space";
 
   private static final Logger LOG = Logger.getLogger(YamlMap.class.getName());
@@ -77,16 +77,16 @@ final class YamlMap {
     return new YamlMap(file, subject + ": ", node);
   }
 
-  Set<String> keys() {
+  public Set<String> keys() {
     return entries.keySet();
   }
 
   /** Whether the key is there and has a value. */
-  boolean has(String key) {
+  public boolean has(String key) {
     return value(key) != null;
   }
 
-  String text(String key) {
+  public String text(String key) {
     String text = optionalText(key);
     if (text == null || text.isBlank()) {
       throw refuse(key, "is required");
@@ -94,11 +94,21 @@ final class YamlMap {
     return text;
   }
 
-  @Nullable String optionalText(String key) {
+  public @Nullable String optionalText(String key) {
     Node value = value(key);
-    if (value == null) {
-      return null;
+    return value == null ? null : scalar(value, key);
+  }
+
+  /** The values of a list, or one value as a list. It is empty if the key is absent. */
+  public List<String> list(String key) {
+    Node value = value(key);
+    if (value instanceof SequenceNode list) {
+      return list.getValue().stream().map(item -> scalar(item, key)).toList();
     }
+    return value == null ? List.of() : List.of(scalar(value, key));
+  }
+
+  private String scalar(Node value, String key) {
     if (!(value instanceof ScalarNode scalar)) {
       throw refuse(key, "must be one value; put it in quotes if it starts with { or [");
     }
@@ -109,7 +119,7 @@ final class YamlMap {
   }
 
   /** Whether the value is {@code other} and not {@code usual}, which is the default. */
-  boolean chooses(String key, String usual, String other) {
+  public boolean chooses(String key, String usual, String other) {
     String text = optionalText(key);
     if (text != null && !text.equalsIgnoreCase(usual) && !text.equalsIgnoreCase(other)) {
       throw refuse(key, "must be '%s' or '%s'".formatted(usual, other));
@@ -118,12 +128,12 @@ final class YamlMap {
   }
 
   /** The mapping under a key. It is empty if the key is absent or has no value. */
-  YamlMap map(String key) {
+  public YamlMap map(String key) {
     Node value = value(key);
     return new YamlMap(file, prefix + key + ".", value == null ? empty(key) : mapping(value, key));
   }
 
-  YamlMap requiredMap(String key) {
+  public YamlMap requiredMap(String key) {
     if (!entries.containsKey(key)) {
       throw refuse(key, "is required");
     }
@@ -140,7 +150,7 @@ final class YamlMap {
   }
 
   /** Every entry as text, in the file's order. */
-  Map<String, String> texts() {
+  public Map<String, String> texts() {
     Map<String, String> texts = new LinkedHashMap<>();
     for (String key : keys()) {
       String text = optionalText(key);
@@ -153,10 +163,19 @@ final class YamlMap {
   }
 
   /** Skardi ignores unknown keys, so they are no refusal; but most are typing mistakes. */
-  void warnOfKeysOtherThan(Set<String> known) {
+  public void warnOfKeysOtherThan(Set<String> known) {
     for (String key : keys()) {
       if (!known.contains(key)) {
         LOG.warning(refuse(key, "is not a known key and is ignored").getMessage());
+      }
+    }
+  }
+
+  /** For a mapping in which an ignored typing mistake could cost data. */
+  public void refuseKeysOtherThan(List<String> known) {
+    for (String key : keys()) {
+      if (!known.contains(key)) {
+        throw refuse(key, "is not a known key; the keys are " + String.join(", ", known));
       }
     }
   }
@@ -175,7 +194,7 @@ final class YamlMap {
     return line(scalar) + (style == ScalarStyle.LITERAL || style == ScalarStyle.FOLDED ? 1 : 0);
   }
 
-  ConfigException refuse(String key, String reason) {
+  public ConfigException refuse(String key, String reason) {
     return refuse(line(key), key, reason);
   }
 
@@ -198,7 +217,8 @@ final class YamlMap {
     return entry == null ? node : entry.getKeyNode();
   }
 
-  private @Nullable Node value(String key) {
+  /** The node under a key; null if the key is absent or has no value. */
+  @Nullable Node value(String key) {
     NodeTuple entry = entries.get(key);
     return entry == null || isNull(entry.getValueNode()) ? null : entry.getValueNode();
   }

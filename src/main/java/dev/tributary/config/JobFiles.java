@@ -1,0 +1,63 @@
+package dev.tributary.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads job files. Their SQL and their destinations are not looked at here. */
+public final class JobFiles {
+  private JobFiles() {}
+
+  /**
+   * One file's job, or those of a directory's own YAML files, sorted by file name. It blocks.
+   *
+   * @throws ConfigException if any of them is refused
+   */
+  public static List<JobDefinition> load(Path fileOrDirectory) {
+    Map<String, JobDefinition> jobs = new LinkedHashMap<>();
+    for (Path file : PipelineFiles.files(fileOrDirectory)) {
+      YamlMap root = YamlFile.read(file, "job", "query");
+      String name = root.requiredMap("metadata").text("name");
+      YamlMap named = root.describing("job '" + name + "'");
+      JobDefinition earlier = jobs.putIfAbsent(name, job(file, name, named));
+      if (earlier != null) {
+        throw named
+            .map("metadata")
+            .refuse("name", "is already used in " + earlier.pipeline().file());
+      }
+    }
+    return List.copyOf(jobs.values());
+  }
+
+  private static JobDefinition job(Path file, String name, YamlMap root) {
+    YamlMap spec = root.requiredMap("spec");
+    spec.warnOfKeysOtherThan(Set.of("query", "parameters", "destination", "execution"));
+    YamlMap metadata = root.map("metadata");
+    PipelineDefinition pipeline =
+        new PipelineDefinition(
+            name,
+            metadata.text("version"),
+            metadata.optionalText("description"),
+            metadata.optionalText("created_at"),
+            metadata.optionalText("updated_at"),
+            spec.text("query"),
+            spec.map("parameters").texts(),
+            file.toString(),
+            spec.textLine("query"));
+    return new JobDefinition(
+        pipeline, spec.requiredMap("destination"), timeout(spec.map("execution")));
+  }
+
+  private static @Nullable Duration timeout(YamlMap execution) {
+    execution.warnOfKeysOtherThan(Set.of("timeout_ms"));
+    String millis = execution.optionalText("timeout_ms");
+    if (millis != null && !millis.matches("[1-9][0-9]{0,11}")) {
+      throw execution.refuse("timeout_ms", "must be a whole number of milliseconds, at least 1");
+    }
+    return millis == null ? null : Duration.ofMillis(Long.parseLong(millis));
+  }
+}

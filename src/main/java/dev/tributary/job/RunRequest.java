@@ -1,0 +1,12 @@
+package dev.tributary.job;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a caller asks of a job.
+ *
+ * @param parameters the values of the query's placeholders, as a pipeline takes them
+ * @param backfill the times to export again, whatever has been exported; one end may be open
+ */
+public record RunRequest(Map<String, @Nullable Object> parameters, @Nullable TimeSpan backfill) {}
