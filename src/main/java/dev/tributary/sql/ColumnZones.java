@@ -19,17 +19,17 @@ final class ColumnZones {
 
   private ColumnZones() {}
 
-  static Expr attach(Expr value, Plan input) {
-    Expr zone = value instanceof Expr.Ref ? constant(value, input) : null;
+  static Expr attach(Expr value, Plan input, SqlParserPos use) {
+    Expr zone = value instanceof Expr.Ref ? constant(value, input, use) : null;
     return zone == null ? value : ScalarOperator.call("tz", value, zone);
   }
 
   /** The value's zone, for use away from the expression that gave it. */
-  static @Nullable Expr constant(Expr value, Plan input) {
+  static @Nullable Expr constant(Expr value, Plan input, SqlParserPos use) {
     Expr zone = of(value, input);
     if (zone != null && !zone.columns().isEmpty()) {
       throw SqlException.unsupported(
-          SqlParserPos.ZERO, "A zone from a column, outside the expression that has its tz,");
+          use, "A zone from a column, outside the expression that has its tz,");
     }
     return zone;
   }

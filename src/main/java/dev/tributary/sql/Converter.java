@@ -160,13 +160,13 @@ final class Converter extends SqlToRelConverter {
         && operands.stream().noneMatch(RexDynamicParam.class::isInstance)
         && !operands.getFirst().getType().equals(operands.getLast().getType())) {
       // Equality across types is not transitive, and the rules would take it to be.
-      return rexBuilder.makeCall(type, new ScalarOperator("mixed =", null), operands);
+      return rexBuilder.makeCall(position, type, new ScalarOperator("mixed =", null), operands);
     }
     if (operator.getKind() == SqlKind.AND || operator.getKind() == SqlKind.OR) {
       List<RexNode> flat = new ArrayList<>();
       operands.forEach(
           o -> flat.addAll(o.isA(operator.getKind()) ? ((RexCall) o).operands : List.of(o)));
-      return rexBuilder.makeCall(type, Objects.requireNonNull(standard), flat);
+      return rexBuilder.makeCall(position, type, Objects.requireNonNull(standard), flat);
     }
     return rexBuilder.makeCall(position, type, standard == null ? operator : standard, operands);
   }
@@ -186,7 +186,7 @@ final class Converter extends SqlToRelConverter {
     String use = call.getOperator().getName();
     var operator =
         new SubqueryOperator.Converted(frame.id(), use, query, names, call.getParserPosition());
-    return rexBuilder.makeCall(type, operator, operands);
+    return rexBuilder.makeCall(call.getParserPosition(), type, operator, operands);
   }
 
   private RexNode cast(RexNode value, Type target) {

@@ -28,6 +28,7 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -160,7 +161,7 @@ final class Lowering {
       }
     }
     throw SqlException.at(
-        SqlParserPos.ZERO,
+        condition instanceof RexCall call ? call.getParserPosition() : SqlParserPos.ZERO,
         "An ASOF join takes one inequality and any equalities, each between its two sides");
   }
 

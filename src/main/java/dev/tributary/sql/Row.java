@@ -113,7 +113,10 @@ final class Row {
             call.getParserPosition(),
             "date_bin_gapfill stands only as a GROUP BY key; if its alias is also a column, group by its position");
       }
-      return operator.resolve(arguments.stream().map(a -> ColumnZones.attach(a, plan)).toList());
+      return operator.resolve(
+          arguments.stream()
+              .map(a -> ColumnZones.attach(a, plan, call.getParserPosition()))
+              .toList());
     }
     return call.isA(SqlKind.CAST)
         ? arguments.getFirst()
@@ -124,7 +127,9 @@ final class Row {
     List<Expr> operands = scalars(call.operands);
     List<String> names = subquery.outerNames;
     for (int i = 0; i < names.size(); i++) {
-      Expr zone = ColumnZones.constant(operands.get(operands.size() - names.size() + i), plan);
+      Expr zone =
+          ColumnZones.constant(
+              operands.get(operands.size() - names.size() + i), plan, subquery.position);
       if (zone != null) {
         lowering.outerZones.put(names.get(i), zone);
       }
