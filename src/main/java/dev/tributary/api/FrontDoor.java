@@ -52,6 +52,7 @@ final class FrontDoor {
               + " tributary.http.allowed-hosts";
       new ApiError(403, "forbidden", message).send(http);
     } else {
+      Caller.anonymous(Rights.ALL).attachTo(http);
       ignoreAccept(http);
       http.next();
     }
@@ -63,7 +64,10 @@ final class FrontDoor {
    */
   private static void ignoreAccept(RoutingContext http) {
     HttpServerRequest request = http.request();
-    if (!request.method().equals(HttpMethod.POST) && !request.uri().startsWith("/q/")) {
+    String path = Objects.requireNonNullElse(request.path(), "");
+    if (!request.method().equals(HttpMethod.POST)
+        && !path.startsWith("/q/")
+        && !path.endsWith("/execute")) {
       request.headers().remove(HttpHeaders.ACCEPT);
     }
   }

@@ -25,12 +25,14 @@ public final class HealthRoutes {
 
   @GET
   @Path("health")
+  @Open
   public JsonObject service() {
     return Envelope.stamped(JsonObject.of("status", "healthy", "service", "tributary"));
   }
 
   @GET
   @Path("health/{name}")
+  @Needs(Right.METADATA)
   public Uni<JsonObject> pipeline(@PathParam("name") String name) {
     long started = System.nanoTime();
     Snapshot snapshot = registry.current();
