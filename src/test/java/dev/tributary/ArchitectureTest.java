@@ -23,6 +23,7 @@ class ArchitectureTest {
           "sql",
           "plan",
           "pipeline",
+          "job",
           "api");
 
   private static final JavaClasses PRODUCT =

@@ -37,8 +37,17 @@ public final class BoundQuery {
 
   /** The same query, which gives no more than its first rows. */
   public BoundQuery first(long rows) {
-    return new BoundQuery(
-        fields, new Plan.Limit(Placement.unplaced(placed), Expr.of(0), Expr.of(rows)), placement);
+    return derive(fields, new Plan.Limit(unplaced(), Expr.of(0), Expr.of(rows)));
+  }
+
+  /** What the query computes, without where. */
+  public Plan unplaced() {
+    return Placement.unplaced(placed);
+  }
+
+  /** Another query, of a plan that is built from {@link #unplaced}. */
+  public BoundQuery derive(List<Field> columns, Plan plan) {
+    return new BoundQuery(columns, plan, placement);
   }
 
   /** The parts that are fetched first, after which the rest is planned with their rows. */
