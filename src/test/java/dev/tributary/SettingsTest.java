@@ -33,7 +33,7 @@ class SettingsTest {
   @ParameterizedTest
   @CsvSource({"127.0.0.1, true", "::1, true", "0.0.0.0, false", "::, false", "192.0.2.1, false"})
   void guardedRoutesAreServedOnlyOnLoopbackUnlessSaidOtherwise(String host, boolean served) {
-    boolean loopback = Wiring.isLoopback(host);
+    boolean loopback = ApiSettings.isLoopback(host);
     assertThat(Settings.Exposure.LOOPBACK.serves(loopback)).isEqualTo(served);
     assertThat(Settings.Exposure.ALWAYS.serves(loopback)).isTrue();
     assertThat(Settings.Exposure.NEVER.serves(loopback)).isFalse();
