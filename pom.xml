@@ -194,6 +194,17 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-format-structures</artifactId>
+      <version>1.18.2</version>
+    </dependency>
+    <!-- Signing, retries and XML for S3 in 90 kB. The AWS SDK is many megabytes of the native image. -->
+    <dependency>
+      <groupId>com.github.davidmoten</groupId>
+      <artifactId>aws-lightweight-client-java</artifactId>
+      <version>0.1.23</version>
+    </dependency>
+    <dependency>
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
       <version>1.8</version>

@@ -18,6 +18,7 @@ class ArchitectureTest {
           "algebra",
           "function",
           "format",
+          "storage",
           "source",
           "exec",
           "sql",
