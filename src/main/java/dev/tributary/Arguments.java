@@ -52,6 +52,7 @@ sealed interface Arguments {
     boolean check = command.equals("check");
     if (check) {
       properties.put("quarkus.http.host-enabled", "false");
+      properties.put("quarkus.http.host", "127.0.0.1");
       properties.put("quarkus.log.level", "WARN");
       properties.put("tributary.sources.required", "true");
       properties.put("tributary.shutdown.delay", "0s");

@@ -25,14 +25,10 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.stream.Collectors;
 import org.eclipse.microprofile.config.Config;
 import org.jboss.logging.Logger;
 
@@ -173,29 +169,7 @@ final class Wiring {
   @Produces
   @Singleton
   ApiOptions api(Config config) {
-    // Quarkus's own property is what counts, and an operator can set it directly.
-    boolean loopback = isLoopback(config.getValue("quarkus.http.host", String.class));
-    Settings.Http http = settings.http();
-    return new ApiOptions(
-        loopback,
-        http.allowedHosts().orElse(List.of()).stream()
-            .map(host -> host.strip().toLowerCase(Locale.ROOT))
-            .collect(Collectors.toUnmodifiableSet()),
-        http.adHoc().serves(loopback),
-        http.admin().serves(loopback),
-        http.maxBodySize().asLongValue(),
-        settings.query().maxSqlLength(),
-        settings.query().timeout(),
-        settings.log().slowQuery(),
-        !config.getValue("quarkus.otel.sdk.disabled", Boolean.class));
-  }
-
-  static boolean isLoopback(String host) {
-    try {
-      return InetAddress.getByName(host).isLoopbackAddress();
-    } catch (UnknownHostException e) {
-      throw new ConfigException("tributary.http.host: '" + host + "' is not a known address");
-    }
+    return ApiSettings.options(settings, config);
   }
 
   private static MemoryBudget budget(Settings.MemoryLimits limits) {
