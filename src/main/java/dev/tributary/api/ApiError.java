@@ -1,6 +1,7 @@
 package dev.tributary.api;
 
 import dev.tributary.batch.QueryException;
+import dev.tributary.pipeline.ClaimException;
 import dev.tributary.pipeline.OverloadedException;
 import dev.tributary.pipeline.ParametersException;
 import dev.tributary.pipeline.UnknownPipelineException;
@@ -42,10 +43,36 @@ final class ApiError extends RuntimeException {
     return new ApiError(499, "caller_left", "The caller has left");
   }
 
-  /** A route that a setting keeps from this listener. */
-  static ApiError notServed(String route, String setting) {
-    return new ApiError(
-        403, "forbidden", route + " is not served on this listener; see the setting " + setting);
+  /** The envelope's JSON Schema. */
+  static JsonObject schema() {
+    return OpenApiDocument.object(
+        "success", "boolean",
+        "error", "string",
+        "error_type", "string",
+        "details", OpenApiDocument.type("object?").put("additionalProperties", true),
+        "timestamp", "date-time",
+        "request_id", "string");
+  }
+
+  static String meaning(int status) {
+    return switch (status) {
+      case 400 -> "A value is missing, does not fit or cannot be computed, or the JSON is bad";
+      case 401 -> "The credential is missing or not valid";
+      case 403 -> "The caller lacks a right or a claim";
+      case 404 -> "Nothing has this name";
+      case 406 -> "The format is not served";
+      case 408 -> "The body did not arrive in time";
+      case 409 -> "It was cancelled, or conflicts with what is running";
+      case 413 -> "The body is too large";
+      case 415 -> "The body is not application/json";
+      case 422 -> "The body is not an object";
+      case 429 -> "The queue is full; see Retry-After";
+      case 500 -> "A source or Tributary itself failed";
+      case 503 -> "A source cannot be reached, or its schema has changed; see Retry-After";
+      case 504 -> "The deadline passed";
+      case 507 -> "The memory or the disk budget is used up";
+      default -> "The request failed";
+    };
   }
 
   /** An unexpected failure is logged, and the caller learns only the id to look it up by. */
@@ -53,6 +80,8 @@ final class ApiError extends RuntimeException {
     return switch (failure) {
       case ApiError error -> error;
       case QueryException query -> of(query);
+      case ClaimException e ->
+          new ApiError(403, "forbidden", message(e), Map.of("claim", e.claim()));
       case OverloadedException e -> new ApiError(429, "too_many_queries", message(e));
       case UnknownPipelineException e ->
           new ApiError(

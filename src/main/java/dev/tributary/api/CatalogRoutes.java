@@ -1,22 +1,22 @@
 package dev.tributary.api;
 
-import dev.tributary.batch.Type;
 import dev.tributary.config.PipelineDefinition;
 import dev.tributary.config.SourceDefinition;
+import dev.tributary.pipeline.Parameter;
 import dev.tributary.pipeline.Pipeline;
 import dev.tributary.pipeline.Registry;
+import dev.tributary.pipeline.Schemas;
 import dev.tributary.pipeline.Snapshot;
+import dev.tributary.pipeline.UnknownPipelineException;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.SourceTable;
 import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The routes that describe the pipelines and the sources. */
 @Path("/")
@@ -30,55 +30,80 @@ public final class CatalogRoutes {
 
   @GET
   @Path("pipelines")
-  public JsonObject pipelines() {
+  @Needs({})
+  public JsonObject pipelines(RoutingContext http) {
     Snapshot snapshot = registry.current();
-    List<JsonObject> list = snapshot.pipelines().stream().map(CatalogRoutes::describe).toList();
+    Caller caller = Caller.of(http);
+    List<JsonObject> list =
+        snapshot.pipelines().stream()
+            .filter(pipeline -> caller.maySee(Right.PIPELINE, pipeline.name()))
+            .map(CatalogRoutes::describe)
+            .toList();
+    int sources = caller.may(Right.METADATA) ? snapshot.sources().size() : 0;
     return Envelope.success(
-        JsonObject.of(
-            "pipelines", list, "count", list.size(), "data_sources", snapshot.sources().size()));
+        JsonObject.of("pipelines", list, "count", list.size(), "data_sources", sources));
   }
 
   @GET
   @Path("pipeline/{name}")
-  public JsonObject pipeline(@PathParam("name") String name) {
-    Pipeline pipeline = registry.current().pipeline(name);
+  @Needs({})
+  public JsonObject pipeline(@PathParam("name") String name, RoutingContext http) {
+    Caller caller = Caller.of(http);
+    if (!caller.maySee(Right.PIPELINE, name)) {
+      caller.require(Right.PIPELINE, name);
+    }
+    Pipeline pipeline = find(registry.current(), name, caller);
     JsonObject description =
         describe(pipeline)
             .put("created_at", pipeline.definition().createdAt())
             .put("updated_at", pipeline.definition().updatedAt());
+    if (pipeline instanceof Pipeline.Ready ready) {
+      description.put("row_schema", Schemas.of(ready).row());
+    }
     return Envelope.success(JsonObject.of("pipeline", description));
   }
 
   @GET
   @Path("data_source")
+  @Needs(Right.METADATA)
   public JsonObject sources() {
     List<JsonObject> list =
         registry.current().sources().stream().map(CatalogRoutes::describe).toList();
     return Envelope.success(JsonObject.of("data", list, "count", list.size()));
   }
 
+  /** The pipeline of this name, or a 404 that lists only those which the caller may see. */
+  static Pipeline find(Snapshot snapshot, String name, Caller caller) {
+    if (snapshot.hasPipeline(name)) {
+      return snapshot.pipeline(name);
+    }
+    throw new UnknownPipelineException(
+        name,
+        snapshot.pipelines().stream()
+            .map(Pipeline::name)
+            .filter(other -> caller.maySee(Right.PIPELINE, other))
+            .toList());
+  }
+
   private static JsonObject describe(Pipeline pipeline) {
     PipelineDefinition definition = pipeline.definition();
-    String segment = URLEncoder.encode(pipeline.name(), StandardCharsets.UTF_8).replace("+", "%20");
-    List<JsonObject> parameters =
-        pipeline.parameters().entrySet().stream()
-            .map(p -> describe(p.getKey(), p.getValue(), definition.parameters().get(p.getKey())))
-            .toList();
+    List<Parameter> open =
+        pipeline instanceof Pipeline.Ready ready ? ready.inputs().open() : List.of();
     return new JsonObject()
         .put("name", pipeline.name())
         .put("version", definition.version())
         .put("description", definition.description())
-        .put("endpoint", "/" + segment + "/execute")
+        .put("endpoint", "/" + OpenApiDocument.segment(pipeline.name()) + "/execute")
         .put("status", Metrics.state(pipeline))
-        .put("parameters", parameters);
+        .put("parameters", open.stream().map(CatalogRoutes::describe).toList());
   }
 
-  private static JsonObject describe(String name, Type type, @Nullable String description) {
-    JsonObject schema = ParameterTypes.jsonSchema(type);
-    if (description != null) {
-      schema.put("description", description);
-    }
-    return JsonObject.of("name", name, "type", ParameterTypes.name(type), "json_schema", schema);
+  private static JsonObject describe(Parameter parameter) {
+    return new JsonObject()
+        .put("name", parameter.name())
+        .put("type", ParameterTypes.name(parameter.type()))
+        .put("required", parameter.isRequired())
+        .put("json_schema", Schemas.of(parameter));
   }
 
   private static JsonObject describe(Snapshot.Entry entry) {

@@ -7,19 +7,23 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import dev.tributary.config.ParameterDefinition;
 import dev.tributary.pipeline.Statement.Unsupported;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The top level of a JSON object, with numbers exactly as written.
  *
- * @param values each a String, a BigDecimal, a Boolean, null or {@link Unsupported}
+ * @param values each a String, a BigDecimal, a Boolean, null, {@link Unsupported}, or a List of
+ *     such and of rows, which are Lists or Maps
  * @param objects the text of those that are objects themselves
  */
 record JsonFields(Map<String, @Nullable Object> values, Map<String, byte[]> objects) {
@@ -69,21 +73,51 @@ record JsonFields(Map<String, @Nullable Object> values, Map<String, byte[]> obje
     }
     JsonToken token = parser.nextToken();
     int start = (int) parser.currentTokenLocation().getByteOffset();
-    values.put(
-        name,
-        switch (token) {
-          case VALUE_NULL -> null;
-          case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
-          case VALUE_STRING -> text(parser.getText());
-          case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(parser.getText());
-          case START_ARRAY -> new Unsupported("an array");
-          default -> new Unsupported("an object");
-        });
-    parser.skipChildren();
+    values.put(name, value(parser, 0));
     if (token == JsonToken.START_OBJECT) {
       int end = (int) parser.currentLocation().getByteOffset();
       objects.put(name, Arrays.copyOfRange(json, start, end));
     }
+  }
+
+  /** Reads on to the value's end. A parameter is at most a list of rows, so the rest is skipped. */
+  private static @Nullable Object value(JsonParser parser, int depth) throws IOException {
+    return switch (parser.currentToken()) {
+      case VALUE_NULL -> null;
+      case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+      case VALUE_STRING -> text(parser.getText());
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(parser.getText());
+      case START_ARRAY -> depth < 2 ? items(parser, depth + 1) : skip(parser, "an array");
+      default -> depth == 1 ? row(parser) : skip(parser, "an object");
+    };
+  }
+
+  private static Unsupported skip(JsonParser parser, String what) throws IOException {
+    parser.skipChildren();
+    return new Unsupported(what);
+  }
+
+  private static Object items(JsonParser parser, int depth) throws IOException {
+    List<@Nullable Object> items = new ArrayList<>();
+    int most = ParameterDefinition.MAX_ITEMS;
+    int count = 0;
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      if (++count <= most) {
+        items.add(value(parser, depth));
+      } else {
+        parser.skipChildren();
+      }
+    }
+    return count <= most ? items : new Unsupported("an array of more than " + most + " items");
+  }
+
+  private static Object row(JsonParser parser) throws IOException {
+    Map<String, @Nullable Object> cells = new HashMap<>(2);
+    for (String name; (name = parser.nextFieldName()) != null; ) {
+      parser.nextToken();
+      cells.put(name, value(parser, 2));
+    }
+    return cells;
   }
 
   /** Half a surrogate pair has no UTF-8, and would reach a source as a question mark. */

@@ -1,8 +1,6 @@
 package dev.tributary.api;
 
 import dev.tributary.batch.Type;
-import io.vertx.core.json.JsonObject;
-import java.util.List;
 
 /** How a parameter's type is advertised. */
 final class ParameterTypes {
@@ -27,22 +25,5 @@ final class ParameterTypes {
       case MONTHS -> "Interval(YearMonth)";
       case LIST, MAP, STRUCT -> type.toString();
     };
-  }
-
-  static JsonObject jsonSchema(Type type) {
-    return switch (type.kind()) {
-      case BOOLEAN -> orNull("boolean");
-      case BIGINT, HUGEINT -> orNull("integer");
-      case DECIMAL, REAL, DOUBLE -> orNull("number");
-      case VARCHAR, BINARY, INTERVAL, MONTHS -> orNull("string");
-      case DATE -> orNull("string").put("format", "date");
-      case TIMESTAMP, TIMESTAMPTZ -> orNull("string").put("format", "date-time");
-      case NULL, LIST, MAP, STRUCT ->
-          JsonObject.of("type", List.of("string", "number", "boolean", "null"));
-    };
-  }
-
-  private static JsonObject orNull(String type) {
-    return JsonObject.of("type", List.of(type, "null"));
   }
 }

@@ -47,24 +47,23 @@ public final class QueryRoutes {
 
   @POST
   @Path("{name}/execute")
+  @Needs(Right.PIPELINE)
   public Uni<Void> execute(@PathParam("name") String name, RoutingContext http) {
     return call(http, name, Mode.RUN);
   }
 
   @POST
   @Path("{name}/explain")
+  @Needs({Right.EXPLAIN, Right.PIPELINE})
   public Uni<Void> explain(
       @PathParam("name") String name, @QueryParam("analyze") boolean analyze, RoutingContext http) {
-    requireAdmin("/{name}/explain");
     return call(http, name, analyze ? Mode.EXPLAIN_ANALYZE : Mode.EXPLAIN);
   }
 
   @POST
   @Path("query")
+  @Needs(Right.SQL)
   public Uni<Void> query(RoutingContext http) {
-    if (!options.adHoc()) {
-      throw ApiError.notServed("/query", "tributary.http.ad-hoc");
-    }
     return serve(
         http,
         Metrics.AD_HOC,
@@ -77,16 +76,16 @@ public final class QueryRoutes {
 
   @GET
   @Path("queries")
+  @Needs(Right.QUERIES)
   public JsonObject queries() {
-    requireAdmin("/queries");
     List<JsonObject> list = queries.all().stream().map(QueryRoutes::describe).toList();
     return Envelope.success(JsonObject.of("queries", list, "count", list.size()));
   }
 
   @DELETE
   @Path("queries/{id}")
+  @Needs(Right.QUERIES)
   public JsonObject cancel(@PathParam("id") String id) {
-    requireAdmin("/queries");
     for (RunningQuery query : queries.all()) {
       if (Long.toString(query.id()).equals(id)) {
         query.cancel();
@@ -100,7 +99,12 @@ public final class QueryRoutes {
     return serve(
         http,
         label(name),
-        body -> new Order(new Statement.Call(name, body.values()), OptionalLong.empty(), mode));
+        body -> {
+          Caller caller = Caller.of(http);
+          OptionalLong cap =
+              CatalogRoutes.find(registry.current(), name, caller).definition().serving().maxRows();
+          return new Order(new Statement.Call(name, body.values(), caller::claim), cap, mode);
+        });
   }
 
   private Uni<Void> serve(RoutingContext http, String label, Function<JsonFields, Order> order) {
@@ -111,12 +115,6 @@ public final class QueryRoutes {
   /** Callers choose the name, so only a loaded one becomes a label. */
   private String label(String name) {
     return registry.current().hasPipeline(name) ? name : Metrics.UNKNOWN;
-  }
-
-  private void requireAdmin(String route) {
-    if (!options.admin()) {
-      throw ApiError.notServed(route, "tributary.http.admin");
-    }
   }
 
   /** Ad-hoc SQL is left out, because its literals are the caller's values. */

@@ -1,5 +1,6 @@
 package dev.tributary.config;
 
+import dev.tributary.config.PipelineDefinition.Serving;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -36,18 +37,7 @@ public final class JobFiles {
   private static JobDefinition job(Path file, String name, YamlMap root) {
     YamlMap spec = root.requiredMap("spec");
     spec.warnOfKeysOtherThan(Set.of("query", "parameters", "destination", "execution"));
-    YamlMap metadata = root.map("metadata");
-    PipelineDefinition pipeline =
-        new PipelineDefinition(
-            name,
-            metadata.text("version"),
-            metadata.optionalText("description"),
-            metadata.optionalText("created_at"),
-            metadata.optionalText("updated_at"),
-            spec.text("query"),
-            spec.map("parameters").texts(),
-            file.toString(),
-            spec.textLine("query"));
+    PipelineDefinition pipeline = PipelineFiles.pipeline(file, name, root, Serving.USUAL);
     return new JobDefinition(
         pipeline, spec.requiredMap("destination"), timeout(spec.map("execution")));
   }

@@ -16,9 +16,9 @@ public final class ParametersException extends QueryException {
   private final transient Map<String, Object> details = new LinkedHashMap<>();
 
   private ParametersException(
-      String message, Collection<String> expected, Map<String, @Nullable Object> values) {
+      String message, List<Parameter> expected, Map<String, @Nullable Object> values) {
     super(Code.INVALID_PARAMETER, message);
-    details.put("expected_parameters", List.copyOf(expected));
+    details.put("expected_parameters", expected.stream().map(Parameter::name).toList());
     details.put("received_parameters", List.copyOf(values.keySet()));
   }
 
@@ -27,20 +27,18 @@ public final class ParametersException extends QueryException {
     return details;
   }
 
-  /** The values of just the expected parameters. Throws if one is missing or unsupported. */
-  static Map<String, @Nullable Object> select(
-      Collection<String> expected, Map<String, @Nullable Object> values) {
-    Map<String, @Nullable Object> selected = new LinkedHashMap<>();
+  /** Throws if a value is missing or unsupported. */
+  static void check(List<Parameter> expected, Map<String, @Nullable Object> values) {
     List<String> missing = new ArrayList<>();
     Map<String, String> unsupported = new LinkedHashMap<>();
-    for (String name : expected) {
-      Object value = values.get(name);
-      if (!values.containsKey(name)) {
+    for (Parameter parameter : expected) {
+      String name = parameter.name();
+      String what = unsupported(values.get(name), parameter.type().isNested());
+      if (!values.containsKey(name) && parameter.isRequired()) {
         missing.add(name);
-      } else if (value instanceof Statement.Unsupported(String what)) {
+      } else if (what != null) {
         unsupported.put(name, name + " is " + what);
       }
-      selected.put(name, value);
     }
     List<String> faults = new ArrayList<>();
     if (!missing.isEmpty()) {
@@ -50,15 +48,24 @@ public final class ParametersException extends QueryException {
       faults.add("Unsupported parameter types: " + String.join(", ", unsupported.values()));
     }
     if (faults.isEmpty()) {
-      return selected;
+      return;
     }
     throw new ParametersException(String.join("; ", faults), expected, values)
         .listing("missing_parameters", missing)
         .listing("unsupported_parameters", unsupported.keySet());
   }
 
+  private static @Nullable String unsupported(@Nullable Object value, boolean takesList) {
+    return switch (value) {
+      case Statement.Unsupported(String what) -> what;
+      case List<?> _ when !takesList -> "an array";
+      case Map<?, ?> _ -> "an object";
+      case null, default -> null;
+    };
+  }
+
   static ParametersException illTyped(
-      ParameterException cause, Collection<String> expected, Map<String, @Nullable Object> values) {
+      ParameterException cause, List<Parameter> expected, Map<String, @Nullable Object> values) {
     return new ParametersException(cause.getMessage(), expected, values)
         .listing("invalid_parameters", List.of(cause.parameter()));
   }

@@ -5,6 +5,7 @@ import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Type;
 import dev.tributary.config.PipelineDefinition;
 import dev.tributary.plan.PreparedQuery;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A pipeline, as planned for one snapshot's tables. */
@@ -15,29 +16,36 @@ public sealed interface Pipeline {
     return definition().name();
   }
 
-  /** Each parameter's type; empty until the pipeline is planned. */
+  /** The type of each parameter that a caller may give; empty until the pipeline is planned. */
   default Map<String, Type> parameters() {
     return Map.of();
   }
 
   /** It can run. */
-  record Ready(PipelineDefinition definition, PreparedQuery query) implements Pipeline {
+  record Ready(PipelineDefinition definition, PreparedQuery query, ParameterSet inputs)
+      implements Pipeline {
     @Override
     public Map<String, Type> parameters() {
-      return query.parameters();
+      Map<String, Type> types = new LinkedHashMap<>();
+      inputs.open().forEach(parameter -> types.put(parameter.name(), parameter.type()));
+      return types;
     }
   }
 
   /** It reads a source that has never answered, and is planned when that does. */
   record Waiting(PipelineDefinition definition, OpenSource source) implements Pipeline {}
 
-  /** Its SQL does not fit the tables. {@code line} is within the query, from 1; 0 if unknown. */
-  record Broken(PipelineDefinition definition, String reason, int line) implements Pipeline {
+  /**
+   * What its file has under {@code key} does not fit. {@code line} is within the query, from 1; 0
+   * if unknown.
+   */
+  record Broken(PipelineDefinition definition, String key, String reason, int line)
+      implements Pipeline {
     /** The reason, with the place in the pipeline's file. */
     public String located() {
       int fileLine = definition.queryLine() + Math.max(line - 1, 0);
-      return "%s:%d: pipeline '%s': spec.query: %s"
-          .formatted(definition.file(), fileLine, name(), reason);
+      return "%s:%d: pipeline '%s': %s: %s"
+          .formatted(definition.file(), fileLine, name(), key, reason);
     }
 
     QueryException failure() {

@@ -4,7 +4,6 @@ import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Scope;
 import dev.tributary.plan.BoundQuery;
-import dev.tributary.plan.ParameterException;
 import dev.tributary.plan.PreparedQuery;
 import dev.tributary.sql.SqlException;
 import io.smallrye.mutiny.Uni;
@@ -15,7 +14,6 @@ import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,12 +91,21 @@ public final class RunningQuery {
   void start(UniEmitter<? super Void> emitter) {
     boolean now = services.admission().enter(this);
     outcome = emitter;
-    long millis = services.timeout().toMillis();
+    long millis = timeLimit().toMillis();
     timer = context.owner().setTimer(millis, _ -> end(timeout(millis)));
     emitter.onTermination(this::cancel);
     if (now) {
       attempt();
     }
+  }
+
+  private Duration timeLimit() {
+    Snapshot current = services.registry().current();
+    Duration own =
+        statement instanceof Statement.Call call && current.hasPipeline(call.pipeline())
+            ? current.pipeline(call.pipeline()).definition().serving().timeout()
+            : null;
+    return own == null ? services.timeout() : own;
   }
 
   private QueryException timeout(long millis) {
@@ -116,29 +123,37 @@ public final class RunningQuery {
     Scope memory = services.memory().open(caller.requestId());
     snapshot = tables;
     scope = memory;
-    Uni<PreparedQuery> planned =
+    Uni<Void> delivered =
         switch (statement) {
-          case Statement.Call call -> Uni.createFrom().item(() -> tables.prepared(call.pipeline()));
-          case Statement.AdHoc adHoc -> tables.prepare(adHoc.sql(), services.workers());
+          case Statement.Call call ->
+              Uni.createFrom()
+                  .item(() -> tables.ready(call.pipeline()))
+                  .chain(ready -> run(ready.query(), bind(ready, call), memory));
+          case Statement.AdHoc adHoc ->
+              tables
+                  .prepare(adHoc.sql(), services.workers())
+                  .chain(query -> run(query, bind(query), memory));
         };
-    await(
-        planned.chain(
-            query ->
-                bind(query)
-                    .emitOn(this::onContext)
-                    .invoke(() -> prepared = query)
-                    .chain(bound -> delivery.deliver(query, bound, memory))),
-        () -> end(null));
+    await(delivered, () -> end(null));
   }
 
+  private Uni<Void> run(PreparedQuery query, Uni<BoundQuery> binding, Scope memory) {
+    return binding
+        .emitOn(this::onContext)
+        .invoke(() -> prepared = query)
+        .chain(bound -> delivery.deliver(query, bound, memory));
+  }
+
+  private Uni<BoundQuery> bind(Pipeline.Ready pipeline, Statement.Call call) {
+    return pipeline
+        .inputs()
+        .bind(pipeline.query(), call.values(), call.claims(), services.workers());
+  }
+
+  /** Ad-hoc SQL has no values, so a placeholder in it is a missing one. */
   private Uni<BoundQuery> bind(PreparedQuery query) {
-    Set<String> expected = query.parameters().keySet();
-    Map<String, @Nullable Object> values =
-        statement instanceof Statement.Call call ? call.values() : Map.of();
-    return query
-        .bind(ParametersException.select(expected, values), services.workers())
-        .onFailure(ParameterException.class)
-        .transform(cause -> ParametersException.illTyped(cause, expected, values));
+    return new ParameterSet(query.parameters(), Map.of())
+        .bind(query, Map.of(), claim -> claim, services.workers());
   }
 
   /** Outcomes come in a task of their own, so {@link #work} is set before they are handled. */

@@ -4,8 +4,10 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
+import dev.tributary.batch.Type;
 import dev.tributary.config.PipelineDefinition;
 import dev.tributary.config.SourceDefinition;
+import dev.tributary.plan.ParameterException;
 import dev.tributary.plan.PreparedQuery;
 import dev.tributary.source.SourceTable;
 import dev.tributary.sql.SqlException;
@@ -43,6 +45,8 @@ public final class Snapshot {
       return Objects.equals(tables, source.tables());
     }
   }
+
+  private static final String QUERY = "spec.query";
 
   private final List<Entry> sources;
   private final List<SourceTable> tables;
@@ -91,12 +95,13 @@ public final class Snapshot {
   /**
    * The pipeline of this name.
    *
-   * @throws UnknownPipelineException if there is none
+   * @throws UnknownPipelineException if there is none. It lists no others, which the caller may
+   *     have no right to see
    */
   public Pipeline pipeline(String name) {
     Pipeline pipeline = pipelines.get(name);
     if (pipeline == null) {
-      throw new UnknownPipelineException(name, List.copyOf(pipelines.keySet()));
+      throw new UnknownPipelineException(name, List.of());
     }
     return pipeline;
   }
@@ -116,16 +121,19 @@ public final class Snapshot {
     return sources.stream().map(Entry::source).filter(s -> names.contains(s.name())).toList();
   }
 
+  /** The pipeline of that name, if its SQL and parameters are the same. */
   @Nullable Pipeline withSameSql(PipelineDefinition definition) {
     Pipeline pipeline = pipelines.get(definition.name());
-    return pipeline != null && pipeline.definition().query().equals(definition.query())
+    return pipeline != null
+            && pipeline.definition().query().equals(definition.query())
+            && pipeline.definition().parameters().equals(definition.parameters())
         ? pipeline
         : null;
   }
 
-  PreparedQuery prepared(String name) {
+  Pipeline.Ready ready(String name) {
     return switch (pipeline(name)) {
-      case Pipeline.Ready ready -> ready.query();
+      case Pipeline.Ready ready -> ready;
       case Pipeline.Waiting waiting -> throw unavailable(waiting.source());
       case Pipeline.Broken broken -> throw broken.failure();
     };
@@ -138,7 +146,7 @@ public final class Snapshot {
       return Uni.createFrom().item(cached);
     }
     return Uni.createFrom()
-        .item(() -> prepare(sql))
+        .item(() -> prepare(sql, Map.of()))
         .invoke(query -> adHoc.put(sql, query))
         .onFailure(SqlException.class)
         .transform(refusal -> silentSource(refusal).map(Snapshot::unavailable).orElse(refusal))
@@ -156,33 +164,32 @@ public final class Snapshot {
     }
   }
 
-  private Pipeline plan(PipelineDefinition definition) {
+  Pipeline plan(PipelineDefinition definition) {
     try {
-      return checked(definition, prepare(definition.query()));
+      Map<String, Type> declared = ParameterSet.declaredTypes(definition.parameters());
+      return checked(definition, prepare(definition.query(), declared));
     } catch (SqlException refusal) {
       return silentSource(refusal)
           .<Pipeline>map(source -> new Pipeline.Waiting(definition, source))
-          .orElseGet(() -> new Pipeline.Broken(definition, refusal.getMessage(), refusal.line()));
+          .orElseGet(
+              () -> new Pipeline.Broken(definition, QUERY, refusal.getMessage(), refusal.line()));
     } catch (QueryException failure) {
-      return new Pipeline.Broken(definition, failure.getMessage(), 0);
+      return new Pipeline.Broken(definition, QUERY, failure.getMessage(), 0);
     }
   }
 
   private static Pipeline checked(PipelineDefinition definition, PreparedQuery query) {
-    for (String described : definition.parameters().keySet()) {
-      if (!query.parameters().containsKey(described)) {
-        String reason =
-            "spec.parameters describes '%s', but there is no placeholder {%<s}"
-                .formatted(described);
-        return new Pipeline.Broken(definition, reason, 0);
-      }
+    try {
+      ParameterSet inputs = new ParameterSet(query.parameters(), definition.parameters());
+      return new Pipeline.Ready(definition, query, inputs);
+    } catch (ParameterException misfit) {
+      return new Pipeline.Broken(definition, "spec.parameters", misfit.getMessage(), 0);
     }
-    return new Pipeline.Ready(definition, query);
   }
 
-  private PreparedQuery prepare(String sql) {
+  private PreparedQuery prepare(String sql, Map<String, Type> declared) {
     try {
-      return PreparedQuery.prepare(sql, tables, pushdown);
+      return PreparedQuery.prepare(sql, tables, pushdown, declared);
     } catch (StackOverflowError e) {
       throw new SqlException("The SQL is nested too deeply", 0, 0, Map.of());
     }

@@ -9,7 +9,7 @@ public final class UnknownPipelineException extends RuntimeException {
   private final String requested;
   private final transient List<String> available;
 
-  UnknownPipelineException(String requested, List<String> available) {
+  public UnknownPipelineException(String requested, List<String> available) {
     super("Pipeline '" + requested + "' not found");
     this.requested = requested;
     this.available = available;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Turns a request's values into constants. A number keeps its own value and kind, so that {@code
  * count > 2.5} compares with 2.5. A string serves for any type that it spells.
  */
-final class Parameters {
+public final class Parameters {
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d{1,100}(\\.\\d{0,100})?|\\.\\d{1,100})([eE][+-]?\\d{1,3})?");
   private static final int NARROW_DECIMAL = 18;
@@ -27,7 +27,12 @@ final class Parameters {
     return type.isNumber() && !type.equals(Type.DOUBLE) ? Type.BIGINT : type;
   }
 
-  static Expr.Constant constant(String name, Type type, @Nullable Object value) {
+  /**
+   * One value, a String, a BigDecimal, a Boolean or null, for a parameter of this type.
+   *
+   * @throws ParameterException if it does not fit
+   */
+  public static Expr.Constant constant(String name, Type type, @Nullable Object value) {
     boolean anything = type.equals(Type.NULL);
     return switch (value) {
       case null -> new Expr.Constant(null, usual(type));

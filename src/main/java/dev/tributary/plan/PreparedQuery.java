@@ -44,13 +44,16 @@ public final class PreparedQuery {
   private final Cache<Map<String, Type>, Variant> variants =
       Caffeine.newBuilder().maximumSize(MAX_VARIANTS).executor(Runnable::run).build();
 
-  private PreparedQuery(String sql, List<SourceTable> catalog, boolean pushdown) {
+  private PreparedQuery(
+      String sql, List<SourceTable> catalog, boolean pushdown, Map<String, Type> declared) {
     this.sql = sql;
     this.catalog = catalog;
     this.placement = new Placement(pushdown);
-    Statement untyped = new Statement(sql, catalog, Map.of());
+    Statement untyped = new Statement(sql, catalog, declared);
     this.mode = untyped.mode();
-    this.parameters = Collections.unmodifiableMap(untyped.inferredParameters());
+    Map<String, Type> types = new LinkedHashMap<>(untyped.inferredParameters());
+    types.replaceAll(declared::getOrDefault);
+    this.parameters = Collections.unmodifiableMap(types);
     parameters.forEach((name, type) -> usualTypes.put(name, Parameters.usual(type)));
     this.usual = optimise(parameters.isEmpty() ? untyped : new Statement(sql, catalog, usualTypes));
     findRowCounts(usual.plan());
@@ -63,7 +66,16 @@ public final class PreparedQuery {
    * @throws SqlException if the SQL is refused
    */
   public static PreparedQuery prepare(String sql, List<SourceTable> tables, boolean pushdown) {
-    return new PreparedQuery(sql, tables, pushdown);
+    return prepare(sql, tables, pushdown, Map.of());
+  }
+
+  /**
+   * The same, where some parameters' types are not left to inference. For a list, that is its
+   * elements' type; for rows, a STRUCT.
+   */
+  public static PreparedQuery prepare(
+      String sql, List<SourceTable> tables, boolean pushdown, Map<String, Type> declared) {
+    return new PreparedQuery(sql, tables, pushdown, declared);
   }
 
   /** Whether the text starts with EXPLAIN or EXPLAIN ANALYZE. The rest is prepared either way. */

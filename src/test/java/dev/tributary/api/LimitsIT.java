@@ -20,7 +20,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** A process with a short deadline, and its guarded routes switched off. */
+/** A process with a short deadline. */
 class LimitsIT {
   private static Tributary server;
 
@@ -36,8 +36,6 @@ class LimitsIT {
             .launch()
             .set("tributary.query.timeout", "2s")
             .set("tributary.log.slow-query", "1s")
-            .set("tributary.http.ad-hoc", "never")
-            .set("tributary.http.admin", "never")
             .start();
   }
 
@@ -87,14 +85,6 @@ class LimitsIT {
       SlowTables.awaitIdle(server);
       assertThat(new String(reader.getInputStream().readNBytes(12), UTF_8)).startsWith("HTTP/1.1");
     }
-  }
-
-  @Test
-  void routesThatAreSwitchedOffNameTheirSetting() {
-    assertThat(server.query("SELECT 1").error(403, "forbidden")).contains("tributary.http.ad-hoc");
-    assertThat(server.get("/queries").error(403, "forbidden")).contains("tributary.http.admin");
-    server.send(server.request("/queries/1").DELETE()).error(403, "forbidden");
-    server.post("/all/explain", "{}").error(403, "forbidden");
   }
 
   private static Socket open(String rest) throws IOException {

@@ -48,7 +48,8 @@ class PipelineFilesTest {
                 "2024-01-31",
                 null,
                 "SELECT {id}\n",
-                Map.of("id", "The user"),
+                Map.of("id", ParameterDefinition.described("The user")),
+                PipelineDefinition.Serving.USUAL,
                 file.toString(),
                 9));
   }

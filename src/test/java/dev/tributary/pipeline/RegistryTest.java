@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
 import dev.tributary.config.ConfigException;
+import dev.tributary.config.ParameterDefinition;
 import dev.tributary.config.PipelineDefinition;
+import dev.tributary.config.PipelineDefinition.Serving;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.plan.PreparedQuery;
 import dev.tributary.source.Connector;
@@ -48,11 +50,11 @@ class RegistryTest {
   void sourceThatOnlyMovedInItsFileKeepsItsConnectionsAndPlansEvenIfItIsDown() {
     Registry registry = registry(true);
     registry.load(context("one", 1), PIPELINES);
-    PreparedQuery plan = registry.current().prepared("p");
+    PreparedQuery plan = registry.current().ready("p").query();
     down = true;
     registry.load(context("one", 7), PIPELINES);
     assertThat(closes()).containsExactly(0);
-    assertThat(registry.current().prepared("p")).isSameAs(plan);
+    assertThat(registry.current().ready("p").query()).isSameAs(plan);
   }
 
   @Test
@@ -74,7 +76,17 @@ class RegistryTest {
   @Test
   void describedParameterMustBeAPlaceholder() {
     var described =
-        new PipelineDefinition("p", "1", null, null, null, "SELECT 1", Map.of("x", "X"), "f", 1);
+        new PipelineDefinition(
+            "p",
+            "1",
+            null,
+            null,
+            null,
+            "SELECT 1",
+            Map.of("x", ParameterDefinition.described("X")),
+            Serving.USUAL,
+            "f",
+            1);
     assertThatThrownBy(() -> registry(true).load(List.of(), List.of(described)))
         .hasMessageContaining("no placeholder {x}");
   }
@@ -88,7 +100,7 @@ class RegistryTest {
     assertThat(registry.current()).isSameAs(before);
     columns = List.of("a", "b");
     registry.refreshAll().await().indefinitely();
-    assertThat(registry.current().prepared("p").fields()).hasSize(2);
+    assertThat(registry.current().ready("p").query().fields()).hasSize(2);
   }
 
   @Test
@@ -166,7 +178,8 @@ class RegistryTest {
   }
 
   private static PipelineDefinition pipeline(String name, String sql) {
-    return new PipelineDefinition(name, "1", null, null, null, sql, Map.of(), name + ".yaml", 10);
+    return new PipelineDefinition(
+        name, "1", null, null, null, sql, Map.of(), Serving.USUAL, name + ".yaml", 10);
   }
 
   private final class FakeSource implements Source {
