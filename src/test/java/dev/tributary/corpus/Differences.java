@@ -24,12 +24,23 @@ public final class Differences {
           "CREATE MACRO date_bin(w, t) AS time_bucket(w, t, TIMESTAMP '1970-01-01'),"
               + " (w, t, o) AS time_bucket(w, t, o)");
 
+  /** The pattern around each decimal in a select list. */
+  public static final String DECIMAL_COLUMN = "<decimal>";
+
+  /**
+   * In a correlated subquery DuckDB loses the empty grouping set's row if there is no input, so the
+   * generator leaves that set out there. The corpus has such cases, with PostgreSQL's answers.
+   */
+  public static final String CORRELATED_GROUPING_SETS = " GROUP BY GROUPING SETS (<_>)";
+
   /** The generator's patterns that DuckDB gets in another spelling, with the same holes. */
   private static final Map<String, String> SPELLINGS =
       Map.ofEntries(
           // A cast to an integer truncates, and DuckDB's rounds.
           Map.entry("TRY_CAST(<float> AS BIGINT)", "TRY_CAST(trunc(<float>) AS BIGINT)"),
           Map.entry("CAST(<decimal> AS BIGINT)", "CAST(trunc(<decimal>) AS BIGINT)"),
+          // In a set operation with a sum, which has 38 digits, DuckDB rounds to the sum's scale.
+          Map.entry(DECIMAL_COLUMN, "CAST(<decimal> AS DECIMAL(28, 10))"),
           // A backslash escapes by default, as in PostgreSQL.
           Map.entry("(<text> <like> <pattern>)", "(<text> <like> <pattern> ESCAPE '\\')"),
           // DuckDB folds a negated literal, and then reads it as a position in GROUP BY.

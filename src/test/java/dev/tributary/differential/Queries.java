@@ -2,6 +2,7 @@ package dev.tributary.differential;
 
 import static dev.tributary.differential.Node.NOTHING;
 
+import dev.tributary.corpus.Differences;
 import dev.tributary.differential.Joins.From;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -132,7 +133,8 @@ final class Queries {
           windows && (items.isEmpty() || dice.percent(30))
               ? expressions.window(sort, grouped.scope(), items.isEmpty())
               : expressions.any(sort, grouped.scope());
-      items.add(Node.syntax("<_> AS c" + (items.size() + 1), item));
+      Node column = sort == Sort.DECIMAL ? Node.syntax(Differences.DECIMAL_COLUMN, item) : item;
+      items.add(Node.syntax("<_> AS c" + (items.size() + 1), column));
     }
     Node rest =
         Node.syntax("<_> FROM <_><_><_>", Node.list(items), from.sql(), where, grouped.sql());
@@ -189,6 +191,7 @@ final class Queries {
               " GROUP BY ROLLUP (<_>)",
               " GROUP BY CUBE (<_>)",
               " GROUP BY GROUPING SETS ((<_>), ())");
+      pattern = rows.outer().isEmpty() ? pattern : Differences.CORRELATED_GROUPING_SETS;
       values.add(Node.of(Sort.INT, "grouping(<_>)", Node.list(keys)));
     }
     Scope groups = new Scope(values, rows.outer(), List.of(), true);

@@ -192,7 +192,7 @@ public final class DataFusionDialect implements Dialect {
   }
 
   @Override
-  public @Nullable String joinKey(Call equality) {
+  public @Nullable String joinKey(Plan.Join.Kind kind, Call equality) {
     if (!equality.function().equals("=")) {
       throw new NotExact("a join in which NULLs match, which it runs as a nested loop");
     }

@@ -104,6 +104,11 @@ public interface Dialect {
     return (fetch < 0 ? "" : " LIMIT " + fetch) + (offset == 0 ? "" : " OFFSET " + offset);
   }
 
+  /** What follows ORDER BY to keep the first rows for each value of the keys, if anything can. */
+  default @Nullable String limitEach(long rows, List<String> keys) {
+    return null;
+  }
+
   /**
    * The keywords of a join. An inner join is asked for only with keys, and its other conditions go
    * into WHERE.
@@ -123,7 +128,7 @@ public interface Dialect {
    *
    * @param equality {@code =} or {@code not_distinct}, with the left side's value first
    */
-  default @Nullable String joinKey(Call equality) {
+  default @Nullable String joinKey(Plan.Join.Kind kind, Call equality) {
     return null;
   }
 

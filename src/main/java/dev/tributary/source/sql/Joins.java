@@ -46,11 +46,7 @@ final class Joins {
     List<String> on = new ArrayList<>();
     for (Expr.Call key : keys) {
       Call equality = Call.of(key.function(), expressions.write(key.arguments(), both), key.type());
-      if (kind != Kind.INNER
-          && equality.arguments().stream().anyMatch(side -> side.level() == Sql.Level.CONSTANT)) {
-        throw new NotExact("a join of kind " + kind + " on a constant");
-      }
-      String special = dialect.joinKey(equality);
+      String special = dialect.joinKey(kind, equality);
       on.add(special != null ? special : expressions.apply(equality).text());
     }
     List<Sql> conditions = expressions.write(others, both);

@@ -28,6 +28,7 @@ final class Select {
   private boolean aggregated;
   private long offset;
   private long fetch = -1;
+  private String limitEach = "";
 
   /** What the SELECTs of one statement share. */
   record Context(Dialect dialect, Expressions expressions, Aliases aliases) {}
@@ -103,6 +104,12 @@ final class Select {
     long left = fetch < 0 ? -1 : Math.max(0, fetch - skip);
     fetch = left < 0 || (take >= 0 && take < left) ? take : left;
     offset = offset + skip < 0 ? Long.MAX_VALUE : offset + skip;
+    return this;
+  }
+
+  /** Takes {@link Dialect#limitEach}. Nothing more may join this SELECT. */
+  Select limitEach(String clause) {
+    limitEach = clause;
     return this;
   }
 
@@ -210,12 +217,14 @@ final class Select {
             + clause(" GROUP BY ", ", ", groupBy)
             + clause(" HAVING ", " AND ", having)
             + clause(" ORDER BY ", ", ", order.stream().map(context.dialect::sortKey).toList())
-            + (isLimited() ? context.dialect.limit(offset, fetch) : "");
+            + (isLimited() && limitEach.isEmpty()
+                ? context.dialect.limit(offset, fetch)
+                : limitEach);
     return new Text(context.expressions.withinLimit(sql), names);
   }
 
   private boolean isLimited() {
-    return offset > 0 || fetch >= 0;
+    return offset > 0 || fetch >= 0 || !limitEach.isEmpty();
   }
 
   private boolean isSingleGroup() {

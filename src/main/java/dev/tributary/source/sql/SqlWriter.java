@@ -2,6 +2,7 @@ package dev.tributary.source.sql;
 
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.source.Connector;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.SourceTable;
@@ -48,16 +49,25 @@ public final class SqlWriter {
   }
 
   private Select select(Plan plan) {
+    return select(plan, List.of());
+  }
+
+  /** Rows that fail one of the {@code wanted} conditions may be left out. */
+  private Select select(Plan plan, List<Expr> wanted) {
     return switch (plan) {
       case Plan.Scan scan -> scan(scan);
       case Plan.Fetch fetch -> select(fetch.input());
       case Plan.Filter filter -> {
-        Select input = select(filter.input()).unlimited();
-        expressions.write(filter.condition().conjuncts(), input.columns()).forEach(input::filter);
+        List<Expr> conjuncts = filter.condition().conjuncts();
+        Select input = select(filter.input(), conjuncts).unlimited();
+        expressions.write(conjuncts, input.columns()).forEach(input::filter);
         yield input;
       }
       case Plan.Project project -> {
-        Select input = select(project.input());
+        Select input =
+            select(
+                project.input(),
+                wanted.stream().map(c -> Plans.inline(c, project.expressions())).toList());
         yield input.project(expressions.write(project.expressions(), input.columns()));
       }
       case Plan.Aggregate aggregate -> aggregate(aggregate);
@@ -71,7 +81,9 @@ public final class SqlWriter {
       case Plan.Join join ->
           new Joins(context, join).write(select(join.left()), select(join.right()));
       case Plan.Values _ -> throw new NotExact("VALUES");
-      case Plan.Window window -> Over.write(context, window, select(window.input()));
+      case Plan.Window window ->
+          Over.write(
+              context, window, FirstRows.of(context, window, wanted, select(window.input())));
       case Plan.GapFill _ -> throw new NotExact("gap filling");
       case Plan.AsofJoin _ -> throw new NotExact("an ASOF join");
     };

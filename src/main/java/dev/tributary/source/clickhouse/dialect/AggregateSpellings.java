@@ -107,7 +107,7 @@ final class AggregateSpellings {
     if (type.isInteger()) {
       widened = (sumFits(value) ? "toInt128(" : "toInt256(") + widened + ")";
     } else if (!type.isFloat() && !sumFits(value)) {
-      widened = Numbers.decimal(widened, 256, type.scale());
+      widened = NumberSpellings.wideTerm(value);
     }
     return orNull(call.distinct() ? "sumDistinct" : "sum", call, widened);
   }

@@ -172,6 +172,11 @@ public final class ClickHouseDialect implements Dialect {
     return Dialect.super.limit(offset, fetch < 0 ? Long.MAX_VALUE : fetch);
   }
 
+  @Override
+  public String limitEach(long rows, List<String> keys) {
+    return " LIMIT " + rows + " BY " + String.join(", ", keys);
+  }
+
   /** ALL is spelled out, because a profile can change what a bare JOIN means. */
   @Override
   public String join(Plan.Join.Kind kind, boolean keyed, boolean mixed) {
@@ -186,7 +191,11 @@ public final class ClickHouseDialect implements Dialect {
   }
 
   @Override
-  public String joinKey(Call equality) {
+  public String joinKey(Plan.Join.Kind kind, Call equality) {
+    if (kind != Plan.Join.Kind.INNER
+        && equality.arguments().stream().anyMatch(side -> side.level() == Sql.Level.CONSTANT)) {
+      throw new NotExact("a join of kind " + kind + " on a constant");
+    }
     String left = groupKey(equality.argument(0)).text();
     String right = groupKey(equality.argument(1)).text();
     if (equality.type(0).isFloat()) {

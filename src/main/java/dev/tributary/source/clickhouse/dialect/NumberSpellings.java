@@ -19,6 +19,9 @@ final class NumberSpellings {
   /** Ten to at most this power is a double. */
   private static final int EXACT_POWER = 22;
 
+  /** Leaves 16 of a Decimal256's 76 digits for the number of rows. */
+  private static final double WIDEST_TERM = 1e60;
+
   private NumberSpellings() {}
 
   static void addTo(Spellings spellings) {
@@ -54,10 +57,31 @@ final class NumberSpellings {
     if (type.isInteger()) {
       return onIntegers(call, left -> "(" + left + rest);
     }
+    return bits(call) < 256 ? onDecimals(call) : Numbers.checkedDecimal(onDecimals(call), type);
+  }
+
+  /**
+   * A decimal as a term of a sum in 256 bits. A product that is computed in those and cannot
+   * overflow the sum is added as it is, since narrowing each row costs as much as the product.
+   */
+  static String wideTerm(Sql value) {
+    int scale = value.type().scale();
+    return value instanceof Sql.Applied applied
+            && applied.call().function().equals("*")
+            && bits(applied.call()) == 256
+            && Magnitudes.of(applied.call()) * Math.pow(10, scale) < WIDEST_TERM
+        ? onDecimals(applied.call())
+        : Numbers.decimal(value.text(), 256, scale);
+  }
+
+  private static String onDecimals(Call call) {
+    String left = Numbers.decimal(call.text(0), bits(call), call.type(0).scale());
+    return "(" + left + " " + call.function() + " " + call.text(1) + ")";
+  }
+
+  private static int bits(Call call) {
     double magnitude = Math.max(Magnitudes.of(call), Magnitudes.of(call.argument(0)));
-    int bits = Numbers.decimalBits(magnitude, type.scale());
-    String result = "(" + Numbers.decimal(call.text(0), bits, call.type(0).scale()) + rest;
-    return bits < 256 ? result : Numbers.checkedDecimal(result, type);
+    return Numbers.decimalBits(magnitude, call.type().scale());
   }
 
   /** Applies an operation to the first argument, in a type that is wide enough for its result. */

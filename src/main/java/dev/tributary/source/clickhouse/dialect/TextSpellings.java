@@ -4,6 +4,7 @@ import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -92,14 +93,12 @@ final class TextSpellings {
           ? "startsWith(" + bytes + ", " + literal + ")"
           : "(" + bytes + " = " + literal + ")";
     }
-    String escaped = sought.replaceAll("[%_\\\\]", "\\\\$0");
-    String form = anyAfter ? "(%s LIKE %s)" : "endsWith(%s, %s)";
-    String argument = anyAfter ? Literals.string("%" + escaped + "%") : literal;
-    String exact = form.formatted(value.text(), argument);
+    String pattern = "%" + sought.replaceAll("[%_\\\\]", "\\\\$0") + "%";
+    UnaryOperator<String> match =
+        text -> anyAfter ? like(value, text, pattern) : "endsWith(" + text + ", " + literal + ")";
+    String exact = match.apply(value.text());
     // A repair can swallow the last bytes of a value, so a match in the bytes is confirmed.
-    return bytes.equals(value.text())
-        ? exact
-        : "(" + form.formatted(bytes, argument) + " AND " + exact + ")";
+    return bytes.equals(value.text()) ? exact : "(" + match.apply(bytes) + " AND " + exact + ")";
   }
 
   private static @Nullable String like(Call call) {
@@ -113,7 +112,7 @@ final class TextSpellings {
             !simple.group(1).isEmpty(),
             simple.group(2),
             !simple.group(3).isEmpty())
-        : "(" + call.text(0) + " LIKE " + Literals.string(plainEscapes(pattern)) + ")";
+        : like(call.argument(0), call.text(0), plainEscapes(pattern));
   }
 
   /** Besides capitals, only the Kelvin sign and the long s fold to ASCII letters. */
@@ -125,7 +124,13 @@ final class TextSpellings {
     String value = call.text(0);
     value = pattern.contains("k") ? "replaceAll(" + value + ", '\u212A', 'k')" : value;
     value = pattern.contains("s") ? "replaceAll(" + value + ", '\u017F', 's')" : value;
-    return "(lower(" + value + ") LIKE " + Literals.string(pattern) + ")";
+    return like(call.argument(0), "lower(" + value + ")", pattern);
+  }
+
+  /** ClickHouse merges the LIKEs under an OR, and fails if one holds an aggregate. */
+  private static String like(Sql value, String text, String pattern) {
+    String match = "(" + text + " LIKE " + Literals.string(pattern) + ")";
+    return value.level() == Sql.Level.GROUP ? "identity" + match : match;
   }
 
   /** ClickHouse keeps a backslash before an ordinary character, and refuses one at the end. */
