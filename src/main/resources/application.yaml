@@ -16,6 +16,23 @@ quarkus:
     limits:
       # The routes apply tributary.http.max-body-size themselves, to answer in the envelope.
       max-body-size: 1024G
+    auth:
+      # FrontDoor asks for tokens to be verified, and Quarkus would take API keys for bad ones.
+      proactive: false
+    cors:
+      access-control-allow-credentials: false
+      access-control-max-age: 10m
+      exposed-headers: "*"
+  oidc:
+    tenant-enabled: false
+    default-token-cache-enabled: false
+    token:
+      # Tokens are checked here, against the issuer's keys, and are never sent anywhere.
+      allow-jwt-introspection: false
+      allow-opaque-token-introspection: false
+      # A new signing key is fetched at once, but made-up ones cannot flood the issuer.
+      forced-jwk-refresh-interval: 30s
+      issued-at-required: false
   shutdown:
     delay-enabled: true
     delay: ${tributary.shutdown.delay}
