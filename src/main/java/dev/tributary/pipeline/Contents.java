@@ -9,11 +9,11 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Reads files in order to tell later whether they have changed. */
-final class Contents {
+public final class Contents {
   private Contents() {}
 
   /** A file that cannot be read counts as empty. */
-  static Map<Path, ByteBuffer> of(Collection<Path> files) {
+  public static Map<Path, ByteBuffer> of(Collection<Path> files) {
     Map<Path, ByteBuffer> contents = new HashMap<>();
     files.forEach(file -> contents.put(file, ByteBuffer.wrap(read(file))));
     return contents;

@@ -41,11 +41,11 @@ public sealed interface Pipeline {
    */
   record Broken(PipelineDefinition definition, String key, String reason, int line)
       implements Pipeline {
-    /** The reason, with the place in the pipeline's file. */
-    public String located() {
+    /** The reason, with the place in the file. {@code kind} is "pipeline" or "job". */
+    public String located(String kind) {
       int fileLine = definition.queryLine() + Math.max(line - 1, 0);
-      return "%s:%d: pipeline '%s': %s: %s"
-          .formatted(definition.file(), fileLine, name(), key, reason);
+      return "%s:%d: %s '%s': %s: %s"
+          .formatted(definition.file(), fileLine, kind, name(), key, reason);
     }
 
     QueryException failure() {

@@ -214,7 +214,7 @@ public final class Registry implements AutoCloseable {
     for (Pipeline pipeline : next.pipelines()) {
       if (pipeline instanceof Pipeline.Broken broken
           && !(current.withSameSql(broken.definition()) instanceof Pipeline.Broken)) {
-        faults.add(broken.located());
+        faults.add(broken.located("pipeline"));
       }
     }
     return faults;
