@@ -24,8 +24,8 @@ public final class Differences {
           "CREATE MACRO date_bin(w, t) AS time_bucket(w, t, TIMESTAMP '1970-01-01'),"
               + " (w, t, o) AS time_bucket(w, t, o)");
 
-  /** The pattern around each decimal in a select list. */
-  public static final String DECIMAL_COLUMN = "<decimal>";
+  /** The pattern around each decimal that is an aggregate or stands in a select list. */
+  public static final String SIZED_DECIMAL = "<decimal>";
 
   /**
    * In a correlated subquery DuckDB loses the empty grouping set's row if there is no input, so the
@@ -39,8 +39,9 @@ public final class Differences {
           // A cast to an integer truncates, and DuckDB's rounds.
           Map.entry("TRY_CAST(<float> AS BIGINT)", "TRY_CAST(trunc(<float>) AS BIGINT)"),
           Map.entry("CAST(<decimal> AS BIGINT)", "CAST(trunc(<decimal>) AS BIGINT)"),
-          // In a set operation with a sum, which has 38 digits, DuckDB rounds to the sum's scale.
-          Map.entry(DECIMAL_COLUMN, "CAST(<decimal> AS DECIMAL(28, 10))"),
+          // A sum has 38 digits, and DuckDB rounds what must share a type with one to its scale.
+          Map.entry("(<decimal> <sign> <int>)", "(<decimal> <sign> CAST(<int> AS BIGINT))"),
+          Map.entry(SIZED_DECIMAL, "CAST(<decimal> AS DECIMAL(28, 10))"),
           // A backslash escapes by default, as in PostgreSQL.
           Map.entry("(<text> <like> <pattern>)", "(<text> <like> <pattern> ESCAPE '\\')"),
           // DuckDB folds a negated literal, and then reads it as a position in GROUP BY.

@@ -89,6 +89,10 @@ final class Expressions {
   }
 
   Node aggregate(Sort sort, Scope rows) {
+    return Node.sized(plainAggregate(sort, rows));
+  }
+
+  private Node plainAggregate(Sort sort, Scope rows) {
     if (sort != Sort.ROUNDED && dice.percent(10)) {
       String pattern =
           dice.of("first_value(<T> ORDER BY <rows>)", "last_value(<T> ORDER BY <rows>)");

@@ -1,5 +1,6 @@
 package dev.tributary.differential;
 
+import dev.tributary.corpus.Differences;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -25,6 +26,11 @@ record Node(Sort sort, String pattern, List<Node> parts) {
 
   static Node syntax(String pattern, Node... parts) {
     return of(Sort.SYNTAX, pattern, parts);
+  }
+
+  /** Marks where DuckDB is told the width of a decimal. */
+  static Node sized(Node value) {
+    return value.sort == Sort.DECIMAL ? of(value.sort, Differences.SIZED_DECIMAL, value) : value;
   }
 
   static Node list(List<Node> items) {

@@ -133,8 +133,7 @@ final class Queries {
           windows && (items.isEmpty() || dice.percent(30))
               ? expressions.window(sort, grouped.scope(), items.isEmpty())
               : expressions.any(sort, grouped.scope());
-      Node column = sort == Sort.DECIMAL ? Node.syntax(Differences.DECIMAL_COLUMN, item) : item;
-      items.add(Node.syntax("<_> AS c" + (items.size() + 1), column));
+      items.add(Node.syntax("<_> AS c" + (items.size() + 1), Node.sized(item)));
     }
     Node rest =
         Node.syntax("<_> FROM <_><_><_>", Node.list(items), from.sql(), where, grouped.sql());

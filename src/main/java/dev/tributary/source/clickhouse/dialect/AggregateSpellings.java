@@ -8,12 +8,15 @@ import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregates that give NULL for no values, never wrap, and take NaN as the greatest float. */
 final class AggregateSpellings {
   /** More rows than any table has. */
   private static final double MAX_ROWS = 1e15;
+
+  private static final Pattern CONDITIONAL = Pattern.compile("\\(CASE |if\\(|multiIf\\(");
 
   private static final Map<String, String> STATISTICS =
       Map.of(
@@ -203,8 +206,9 @@ final class AggregateSpellings {
   /** {@code function} may end in its parameters. */
   private static String aggregate(String function, Call call, String argument) {
     Sql filter = call.filter();
-    if (Numbers.canFail(argument)) {
-      // ClickHouse would turn f(if(c, x, NULL)) into fIf(x, c), where c no longer guards x.
+    if (Numbers.canFail(argument) || CONDITIONAL.matcher(argument).lookingAt()) {
+      // ClickHouse would turn f(if(c, x, NULL)) into fIf(x, c), where c no longer guards x, and
+      // f(if(c, NULL, x)) into fIf(x, NOT c), which loses the rows where c is NULL.
       String value =
           filter == null ? argument : "if(" + filter.text() + ", " + argument + ", NULL)";
       return function + "(identity(" + value + "))";

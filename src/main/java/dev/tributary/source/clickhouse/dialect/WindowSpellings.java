@@ -37,8 +37,10 @@ final class WindowSpellings {
   private static @Nullable String aggregate(Over over, String frame) {
     Call call = over.call();
     if (call.function().equals("count")) {
+      // ClickHouse would read only the NULL map of a bare column, and then lose it.
+      String counted = call.arity() == 0 ? "" : "identity(" + call.text(0) + ")";
       return call.arity() == 0 || !call.type(0).isNested()
-          ? "toInt64(" + over.framed("count(" + call.joined("") + ")", frame) + ")"
+          ? "toInt64(" + over.framed("count(" + counted + ")", frame) + ")"
           : null;
     }
     Type type = call.arity() == 1 ? call.type(0) : Type.NULL;
