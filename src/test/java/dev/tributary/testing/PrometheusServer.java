@@ -15,6 +15,10 @@ public final class PrometheusServer implements AutoCloseable {
   private final Runnable stop;
 
   public PrometheusServer(Tributary target) throws IOException {
+    this(target, "unchecked");
+  }
+
+  public PrometheusServer(Tributary target, String apiKey) throws IOException {
     Path directory = Cleanup.temporaryDirectory();
     String yaml =
         """
@@ -22,11 +26,12 @@ public final class PrometheusServer implements AutoCloseable {
           - job_name: tributary
             scrape_interval: 1s
             metrics_path: /q/metrics
+            authorization: {credentials: "%s"}
             static_configs:
               - targets: ["127.0.0.1:%d"]
                 labels: {namespace: test}
         """
-            .formatted(target.port());
+            .formatted(apiKey, target.port());
     Path config = Files.writeString(directory.resolve("config"), yaml);
     int port = BackendProcess.freePorts(1)[0];
     url = "http://127.0.0.1:" + port;
