@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The instants from {@code first} to {@code last}, both included; none if they are out of order.
  */
-record TimeRange(long first, long last) {
-  static final TimeRange ALL = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
+public record TimeRange(long first, long last) {
+  public static final TimeRange ALL = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
   private static final TimeRange NONE = new TimeRange(Long.MAX_VALUE, Long.MIN_VALUE);
 
   /** The shortest span that a server can give its files. */
@@ -21,7 +21,7 @@ record TimeRange(long first, long last) {
   private static final long FIRST_STEP = 430 * 10 * MINUTE;
 
   /** Exactly the instants that meet a comparison of {@code time} with a constant, if it is one. */
-  static @Nullable TimeRange exactly(Expr condition, Expr time) {
+  public static @Nullable TimeRange exactly(Expr condition, Expr time) {
     if (!(condition instanceof Expr.Call call) || call.arguments().size() != 2) {
       return null;
     }
@@ -72,7 +72,7 @@ record TimeRange(long first, long last) {
             && isColumn(cast.argument(0), time));
   }
 
-  TimeRange intersect(TimeRange other) {
+  public TimeRange intersect(TimeRange other) {
     TimeRange both = new TimeRange(Math.max(first, other.first), Math.min(last, other.last));
     return both.first > both.last ? NONE : both;
   }
