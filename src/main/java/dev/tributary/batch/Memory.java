@@ -26,16 +26,31 @@ public final class Memory implements AutoCloseable {
    */
   public Memory(long processLimit, long queryLimit, Executor workers, int parallelism, Disk disk) {
     // Arrow's default policy rounds up to a power of two, which would waste up to half the budget.
-    this.allocator =
+    this(
         new RootAllocator(
             RootAllocator.configBuilder()
                 .maxAllocation(processLimit)
                 .roundingPolicy(size -> size)
-                .build());
+                .build()),
+        queryLimit,
+        workers,
+        parallelism,
+        disk);
+  }
+
+  private Memory(
+      BufferAllocator allocator, long queryLimit, Executor workers, int parallelism, Disk disk) {
+    this.allocator = allocator;
     this.queryLimit = queryLimit;
     this.workers = workers;
     this.parallelism = parallelism;
     this.disk = disk;
+  }
+
+  /** A part of this memory, whose queries together hold at most {@code limit} and use that pool. */
+  public Memory share(long limit, Executor pool) {
+    BufferAllocator part = allocator.newChildAllocator("share", 0, limit);
+    return new Memory(part, limit, pool, parallelism, disk);
   }
 
   /** Opens the scope of one query, which the caller closes however the query ends. */
@@ -65,7 +80,7 @@ public final class Memory implements AutoCloseable {
 
   /** What is neither allocated nor promised. */
   long unclaimedBytes() {
-    return limitBytes() - allocatedBytes() - promised.get();
+    return allocator.getHeadroom() - promised.get();
   }
 
   @Override
