@@ -1,7 +1,6 @@
 package dev.tributary.api;
 
 import java.math.BigDecimal;
-import java.util.Map;
 
 /** The checked body of {@code POST /query}. */
 record AdHocRequest(String sql, long maxRows) {
@@ -12,10 +11,10 @@ record AdHocRequest(String sql, long maxRows) {
 
   static AdHocRequest of(JsonFields body, int maxSqlLength) {
     if (!(body.values().get("sql") instanceof String sql) || sql.isBlank()) {
-      throw invalid("sql", "is required, as text");
+      throw ApiError.field("sql", "is required, as text");
     }
     if (sql.length() > maxSqlLength) {
-      throw invalid("sql", "is longer than " + maxSqlLength + " characters");
+      throw ApiError.field("sql", "is longer than " + maxSqlLength + " characters");
     }
     if (body.values().containsKey("ai_context")) {
       checkAiContext(body);
@@ -31,7 +30,7 @@ record AdHocRequest(String sql, long maxRows) {
     if (!(value instanceof BigDecimal count)
         || count.signum() <= 0
         || count.stripTrailingZeros().scale() > 0) {
-      throw invalid("max_rows", "must be a whole number of at least 1");
+      throw ApiError.field("max_rows", "must be a whole number of at least 1");
     }
     return count.min(BigDecimal.valueOf(Long.MAX_VALUE - 1)).longValueExact();
   }
@@ -39,10 +38,10 @@ record AdHocRequest(String sql, long maxRows) {
   private static void checkAiContext(JsonFields body) {
     byte[] json = body.objects().get("ai_context");
     if (json == null) {
-      throw invalid("ai_context", "must be an object");
+      throw ApiError.field("ai_context", "must be an object");
     }
     if (json.length > MAX_AI_CONTEXT_BYTES) {
-      throw invalid("ai_context", "is larger than " + MAX_AI_CONTEXT_BYTES + " bytes");
+      throw ApiError.field("ai_context", "is larger than " + MAX_AI_CONTEXT_BYTES + " bytes");
     }
     JsonFields context = JsonFields.parse(json);
     requireText(context, "purpose", MAX_PURPOSE_LENGTH);
@@ -53,12 +52,8 @@ record AdHocRequest(String sql, long maxRows) {
     if (!(context.values().get(name) instanceof String text)
         || text.isBlank()
         || text.codePointCount(0, text.length()) > maxLength) {
-      throw invalid("ai_context." + name, "must be text of 1 to " + maxLength + " characters");
+      throw ApiError.field(
+          "ai_context." + name, "must be text of 1 to " + maxLength + " characters");
     }
-  }
-
-  private static ApiError invalid(String field, String reason) {
-    return new ApiError(
-        400, ApiError.INVALID_PARAMETER, "'" + field + "' " + reason, Map.of("field", field));
   }
 }

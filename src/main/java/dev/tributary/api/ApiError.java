@@ -43,6 +43,12 @@ final class ApiError extends RuntimeException {
     return new ApiError(499, "caller_left", "The caller has left");
   }
 
+  /** A field of the body, or an option in the query string, that is not as it must be. */
+  static ApiError field(String field, String reason) {
+    return new ApiError(
+        400, INVALID_PARAMETER, "'" + field + "' " + reason, Map.of("field", field));
+  }
+
   /** The envelope's JSON Schema. */
   static JsonObject schema() {
     return OpenApiDocument.object(
@@ -60,7 +66,6 @@ final class ApiError extends RuntimeException {
       case 401 -> "The credential is missing or not valid";
       case 403 -> "The caller lacks a right or a claim";
       case 404 -> "Nothing has this name";
-      case 406 -> "The format is not served";
       case 408 -> "The body did not arrive in time";
       case 409 -> "It was cancelled, or conflicts with what is running";
       case 413 -> "The body is too large";

@@ -98,7 +98,7 @@ public final class CatalogRoutes {
         .put("parameters", open.stream().map(CatalogRoutes::describe).toList());
   }
 
-  private static JsonObject describe(Parameter parameter) {
+  static JsonObject describe(Parameter parameter) {
     return new JsonObject()
         .put("name", parameter.name())
         .put("type", ParameterTypes.name(parameter.type()))

@@ -2,17 +2,31 @@ package dev.tributary.api;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.DefaultByteBufHolder;
+import org.jspecify.annotations.Nullable;
 
-/** A piece of a response's body, in pooled memory that its owner releases. */
+/** A piece of a response's body, in memory that its owner releases. */
 final class Chunk extends DefaultByteBufHolder {
   private final boolean last;
+  private final boolean compressed;
+  private final @Nullable Boolean truncated;
 
-  Chunk(ByteBuf bytes, boolean last) {
+  Chunk(ByteBuf bytes, boolean last, boolean compressed, @Nullable Boolean truncated) {
     super(bytes);
     this.last = last;
+    this.compressed = compressed;
+    this.truncated = truncated;
   }
 
   boolean isLast() {
     return last;
+  }
+
+  boolean isCompressed() {
+    return compressed;
+  }
+
+  /** Whether the result was cut; null if it has no cap, or that is not known yet. */
+  @Nullable Boolean truncated() {
+    return truncated;
   }
 }

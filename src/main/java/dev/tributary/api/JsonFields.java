@@ -66,6 +66,21 @@ record JsonFields(Map<String, @Nullable Object> values, Map<String, byte[]> obje
     }
   }
 
+  /** One value on its own, as the query string has it under {@code key}. */
+  static @Nullable Object parseValue(String key, String json) {
+    try (JsonParser parser = JSON.createParser(json)) {
+      if (parser.nextToken() != null) {
+        Object value = value(parser, 0);
+        if (parser.nextToken() == null) {
+          return value;
+        }
+      }
+    } catch (IOException ignored) {
+      // It is refused below.
+    }
+    throw ApiError.field(key, "must be one JSON value");
+  }
+
   private void read(String name, JsonParser parser, byte[] json) throws IOException {
     if (values.size() == MAX_FIELDS) {
       String message = "The request body has more than " + MAX_FIELDS + " keys";

@@ -1,5 +1,6 @@
 package dev.tributary.api;
 
+import com.google.common.collect.Maps;
 import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
 import dev.tributary.pipeline.OpenSource;
@@ -16,10 +17,13 @@ import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.quarkus.runtime.Startup;
+import jakarta.inject.Provider;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -47,6 +51,7 @@ final class Metrics {
   private final MeterRegistry meters;
   private final Map<String, PipelineMeters> pipelines = new ConcurrentHashMap<>();
   private final Map<String, SourceMeters> sources = new ConcurrentHashMap<>();
+  private final Map<String, Map<ResultCache.Status, Counter>> caches = new ConcurrentHashMap<>();
 
   Metrics(
       MeterRegistry meters,
@@ -54,7 +59,8 @@ final class Metrics {
       Reloader reloader,
       Queries queries,
       Memory memory,
-      ResponseBuffers buffers) {
+      ResponseBuffers buffers,
+      Provider<CachedCalls> cache) {
     this.meters = meters;
     gauge("queries.running", "Queries that are running", queries::running);
     gauge("queries.queued", "Queries that wait for their turn", queries::queued);
@@ -66,6 +72,8 @@ final class Metrics {
         .description("Bytes written to spill files")
         .register(meters);
     gauge("memory.response.used.bytes", "Pooled memory that holds responses", buffers::usedBytes);
+    gauge("cache.used.bytes", "Heap that holds cached results", () -> cache.get().usedBytes());
+    gauge("cache.limit.bytes", "Heap that cached results share", () -> cache.get().limitBytes());
     gauge(
         "reload.failing",
         "1 while the files on disk are refused and older ones are served",
@@ -104,6 +112,20 @@ final class Metrics {
               counter("requests", requests, tags.and("status", "error")),
               timer("request.duration", "From a request's arrival to its last byte", tags));
         });
+  }
+
+  Counter cache(String label, ResultCache.Status status) {
+    return Objects.requireNonNull(
+        caches
+            .computeIfAbsent(
+                label,
+                _ -> Maps.toMap(List.of(ResultCache.Status.values()), s -> cacheCounter(label, s)))
+            .get(status));
+  }
+
+  private Counter cacheCounter(String label, ResultCache.Status status) {
+    Tags tags = Tags.of("pipeline", label, "result", status.name().toLowerCase(Locale.ROOT));
+    return counter("cache.requests", "Requests for a cached pipeline, by their answer", tags);
   }
 
   Counter errors(String label, String errorType) {

@@ -23,6 +23,7 @@ final class Observation implements Observer {
   private final long startedNanos = System.nanoTime();
   private final AtomicLong sourceRows = new AtomicLong();
   private final AtomicLong sourceBytes = new AtomicLong();
+  private volatile boolean ended;
 
   Observation(
       Metrics metrics,
@@ -46,7 +47,16 @@ final class Observation implements Observer {
     return new SourceStep(metrics.source(source), trace == null ? null : trace.sourceQuery(source));
   }
 
+  void cached(ResultCache.Status status) {
+    metrics.cache(pipeline, status).increment();
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
   void ended(@Nullable ApiError error) {
+    ended = true;
     long nanos = System.nanoTime() - startedNanos;
     Metrics.PipelineMeters meters = metrics.pipeline(pipeline);
     meters.duration().record(nanos, NANOSECONDS);

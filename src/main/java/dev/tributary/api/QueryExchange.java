@@ -1,54 +1,57 @@
 package dev.tributary.api;
 
-import dev.tributary.batch.Field;
-import dev.tributary.batch.Scope;
-import dev.tributary.pipeline.Delivery;
+import dev.tributary.api.ResultCache.Answer;
 import dev.tributary.pipeline.Queries;
-import dev.tributary.pipeline.Statement;
-import dev.tributary.plan.BoundQuery;
-import dev.tributary.plan.PreparedQuery;
-import dev.tributary.sql.Statement.Mode;
-import io.netty.buffer.ByteBufAllocator;
-import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.subscription.Cancellable;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Context;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP request that runs a query: from its body to the last byte of its response. */
 final class QueryExchange {
-  /** What a request asks for. Unless {@code mode} is to explain, the SQL's own mode holds. */
-  record Order(Statement statement, OptionalLong maxRows, Mode mode) {}
+  /** What a request asks for, and in which form. */
+  record Request(Order order, Representation form) {}
+
+  static final String CACHE_STATUS = "X-Cache";
 
   private static final String SESSION_HEADER = "X-Skardi-Session-Id";
   private static final Pattern SESSION_ID = Pattern.compile("[!-~&&[^,]]{1,200}");
 
   private final RoutingContext http;
   private final Context context;
-  private final Queries queries;
+  private final Calls calls;
+  private final CachedCalls cache;
   private final Observation observation;
-  private final ByteBufAllocator buffers;
+  private final Duration timeout;
   private boolean over;
 
+  /** {@code timeout} is how long a caller may take to read a cached result. */
   QueryExchange(
-      RoutingContext http, Queries queries, Observation observation, ByteBufAllocator buffers) {
-    this.buffers = buffers;
+      RoutingContext http,
+      Calls calls,
+      CachedCalls cache,
+      Observation observation,
+      Duration timeout) {
     this.http = http;
     this.context = http.vertx().getOrCreateContext();
-    this.queries = queries;
+    this.calls = calls;
+    this.cache = cache;
     this.observation = observation;
+    this.timeout = timeout;
   }
 
   /** Writes the whole response, an error too. Quarkus cancels the result if the caller leaves. */
-  Uni<Void> serve(Uni<byte[]> body, Function<JsonFields, Order> interpret) {
-    Uni<Void> work = body.map(JsonFields::parse).map(interpret).chain(this::run);
+  Uni<Void> serve(Uni<Request> request) {
+    Uni<Void> work = request.chain(this::answer);
     return Uni.createFrom()
         .emitter(
             served -> {
@@ -65,40 +68,82 @@ final class QueryExchange {
             });
   }
 
-  private Uni<Void> run(Order order) {
-    Queries.Caller caller = new Queries.Caller(FrontDoor.requestId(http), sessionId());
-    return queries.run(
-        context,
-        caller,
-        order.statement(),
-        new Delivery() {
-          @Override
-          public Uni<Void> deliver(PreparedQuery prepared, BoundQuery query, Scope scope) {
-            Mode mode = order.mode() == Mode.RUN ? prepared.explainMode() : order.mode();
-            return ResponseWriter.write(
-                body(query, mode, order.maxRows(), scope), http.response(), context);
-          }
-
-          @Override
-          public boolean committed() {
-            return http.response().headWritten();
-          }
+  private Uni<Void> answer(Request request) {
+    Queries.Caller ids = new Queries.Caller(FrontDoor.requestId(http), sessionId());
+    Calls.Run run = new Calls.Run(request.order(), ids, observation, context);
+    Uni<Answer> cached = cache.answer(run, request.form());
+    if (cached == null) {
+      return stream(run, request);
+    }
+    return cached.chain(
+        answer -> {
+          observation.cached(answer.status());
+          http.response().putHeader(CACHE_STATUS, answer.status().name());
+          return answer.result() == null
+              ? stream(run, request)
+              : send(answer.result(), answer.age(), request);
         });
   }
 
-  private Multi<Chunk> body(BoundQuery query, Mode mode, OptionalLong maxRows, Scope scope) {
-    List<Field> fields = mode == Mode.RUN ? query.fields() : PlanRows.FIELDS;
-    return scope.pipe(
-        mode == Mode.RUN
-            ? capped(query, maxRows).run(scope, observation)
-            : PlanRows.of(query, mode == Mode.EXPLAIN_ANALYZE, scope, observation),
-        _ -> new JsonResult(fields, maxRows, observation.startedNanos(), buffers));
+  private Uni<Void> stream(Calls.Run run, Request request) {
+    HttpServerResponse response = http.response();
+    boolean trailer = request.form().trailers() && request.order().maxRows().isPresent();
+    return calls.run(
+        run,
+        request.form(),
+        chunks ->
+            ResponseWriter.write(
+                chunks,
+                response,
+                context,
+                first -> {
+                  describe(request, first);
+                  response.putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+                  response.setChunked(!first.isLast());
+                  if (trailer && !first.isLast()) {
+                    response.putHeader(ResponseWriter.TRAILER, ResponseWriter.TRUNCATED);
+                  }
+                }),
+        response::headWritten);
   }
 
-  /** One row past the cap shows whether the result was cut. */
-  private static BoundQuery capped(BoundQuery query, OptionalLong maxRows) {
-    long rows = maxRows.orElse(Long.MAX_VALUE);
-    return rows < Integer.MAX_VALUE ? query.first(rows + 1) : query;
+  private Uni<Void> send(CachedResult result, Duration age, Request request) {
+    HttpServerResponse response = http.response();
+    MultiMap headers = response.headers();
+    // Only this process knows of reloads and rights, so every use of a copy is checked with it.
+    headers.set(HttpHeaders.CACHE_CONTROL, "private, no-cache");
+    headers.set(HttpHeaders.ETAG, result.etag());
+    headers.set("Age", Long.toString(age.toSeconds()));
+    List<String> known = http.request().headers().getAll(HttpHeaders.IF_NONE_MATCH);
+    if (!known.isEmpty() && result.matches(known)) {
+      headers.add(HttpHeaders.VARY, Representation.VARY);
+      var _ = response.setStatusCode(304).end();
+      return Uni.createFrom().voidItem();
+    }
+    boolean gzip = request.form().gzip();
+    int length = result.length(gzip);
+    headers.set(HttpHeaders.CONTENT_LENGTH, Integer.toString(length));
+    Uni<Void> written =
+        ResponseWriter.write(
+            result.chunks(gzip), response, context, first -> describe(request, first));
+    if (length <= CachedResult.PIECE_BYTES) {
+      return written;
+    }
+    // A reader who stalls would keep the result in memory after the cache has dropped it.
+    long timer =
+        http.vertx().setTimer(timeout.toMillis(), _ -> ResponseWriter.abort(http.request()));
+    return written.eventually(() -> http.vertx().cancelTimer(timer));
+  }
+
+  private void describe(Request request, Chunk first) {
+    String name = request.order().label();
+    request
+        .form()
+        .describe(
+            http.response().headers(),
+            name.equals(Metrics.AD_HOC) ? "query" : name,
+            first.isCompressed(),
+            first.truncated());
   }
 
   private @Nullable String sessionId() {

@@ -1,10 +1,9 @@
 package dev.tributary.api;
 
-import dev.tributary.api.QueryExchange.Order;
+import dev.tributary.api.QueryExchange.Request;
 import dev.tributary.pipeline.Queries;
 import dev.tributary.pipeline.Registry;
 import dev.tributary.pipeline.RunningQuery;
-import dev.tributary.pipeline.Statement;
 import dev.tributary.sql.Statement.Mode;
 import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
@@ -19,8 +18,8 @@ import jakarta.ws.rs.QueryParam;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** The routes that run queries, list them and stop them. */
 @Path("/")
@@ -29,19 +28,22 @@ public final class QueryRoutes {
   private final Registry registry;
   private final Queries queries;
   private final Telemetry telemetry;
-  private final ResponseBuffers buffers;
+  private final Calls calls;
+  private final CachedCalls cache;
   private final ApiOptions options;
 
   QueryRoutes(
       Registry registry,
       Queries queries,
       Telemetry telemetry,
-      ResponseBuffers buffers,
+      Calls calls,
+      CachedCalls cache,
       ApiOptions options) {
-    this.buffers = buffers;
     this.registry = registry;
     this.queries = queries;
     this.telemetry = telemetry;
+    this.calls = calls;
+    this.cache = cache;
     this.options = options;
   }
 
@@ -49,7 +51,31 @@ public final class QueryRoutes {
   @Path("{name}/execute")
   @Needs(Right.PIPELINE)
   public Uni<Void> execute(@PathParam("name") String name, RoutingContext http) {
-    return call(http, name, Mode.RUN);
+    return post(http, name, Mode.RUN, false);
+  }
+
+  @GET
+  @Path("{name}/execute")
+  @Needs(Right.PIPELINE)
+  public Uni<Void> fetch(@PathParam("name") String name, RoutingContext http) {
+    return get(http, name, false);
+  }
+
+  /**
+   * Under {@code v1} are the operations of the OpenAPI document, whose JSON suits typed clients.
+   */
+  @POST
+  @Path("v1/{name}/execute")
+  @Needs(Right.PIPELINE)
+  public Uni<Void> executeTyped(@PathParam("name") String name, RoutingContext http) {
+    return post(http, name, Mode.RUN, true);
+  }
+
+  @GET
+  @Path("v1/{name}/execute")
+  @Needs(Right.PIPELINE)
+  public Uni<Void> fetchTyped(@PathParam("name") String name, RoutingContext http) {
+    return get(http, name, true);
   }
 
   @POST
@@ -57,21 +83,21 @@ public final class QueryRoutes {
   @Needs({Right.EXPLAIN, Right.PIPELINE})
   public Uni<Void> explain(
       @PathParam("name") String name, @QueryParam("analyze") boolean analyze, RoutingContext http) {
-    return call(http, name, analyze ? Mode.EXPLAIN_ANALYZE : Mode.EXPLAIN);
+    return post(http, name, analyze ? Mode.EXPLAIN_ANALYZE : Mode.EXPLAIN, false);
   }
 
   @POST
   @Path("query")
   @Needs(Right.SQL)
   public Uni<Void> query(RoutingContext http) {
-    return serve(
-        http,
-        Metrics.AD_HOC,
-        body -> {
-          AdHocRequest request = AdHocRequest.of(body, options.maxSqlLength());
-          return new Order(
-              new Statement.AdHoc(request.sql()), OptionalLong.of(request.maxRows()), Mode.RUN);
-        });
+    return adHoc(http, false);
+  }
+
+  @POST
+  @Path("v1/query")
+  @Needs(Right.SQL)
+  public Uni<Void> queryTyped(RoutingContext http) {
+    return adHoc(http, true);
   }
 
   @GET
@@ -95,21 +121,74 @@ public final class QueryRoutes {
     throw new ApiError(404, "query_not_found", "No running query has the id '" + id + "'");
   }
 
-  private Uni<Void> call(RoutingContext http, String name, Mode mode) {
+  private Uni<Void> post(RoutingContext http, String name, Mode mode, boolean typed) {
     return serve(
         http,
         label(name),
-        body -> {
-          Caller caller = Caller.of(http);
-          OptionalLong cap =
-              CatalogRoutes.find(registry.current(), name, caller).definition().serving().maxRows();
-          return new Order(new Statement.Call(name, body.values(), caller::claim), cap, mode);
-        });
+        body(http)
+            .map(
+                body -> {
+                  Order order = calls.pipeline(Caller.of(http), name, body, mode);
+                  QueryString query = QueryString.of(http.request().uri());
+                  if (!query.entries().isEmpty()) {
+                    refuseStrayValues(query, name);
+                  }
+                  return new Request(
+                      order, Representation.of(http.request(), query, typed, _ -> false));
+                }));
   }
 
-  private Uni<Void> serve(RoutingContext http, String label, Function<JsonFields, Order> order) {
-    return new QueryExchange(http, queries, telemetry.observe(http, label), buffers.allocator())
-        .serve(BodyReader.read(http, options), order);
+  /** Ignored, such a value would leave its parameter at the default without a word. */
+  private void refuseStrayValues(QueryString query, String pipeline) {
+    for (String name : parameters(pipeline)) {
+      if (query.has(name) && !Representation.OPTIONS.contains(name) && !name.equals("analyze")) {
+        throw ApiError.field(name, "belongs in the body of a POST, or in the URL of a GET");
+      }
+    }
+  }
+
+  private Uni<Void> get(RoutingContext http, String name, boolean typed) {
+    return serve(
+        http,
+        label(name),
+        Uni.createFrom()
+            .item(
+                () -> {
+                  QueryString query = QueryString.of(http.request().uri());
+                  Order order = calls.pipeline(Caller.of(http), name, query.values(), Mode.RUN);
+                  Predicate<String> taken =
+                      option -> query.has(option) && parameters(name).contains(option);
+                  return new Request(order, Representation.of(http.request(), query, typed, taken));
+                }));
+  }
+
+  private Set<String> parameters(String pipeline) {
+    return registry.current().pipeline(pipeline).parameters().keySet();
+  }
+
+  private Uni<Void> adHoc(RoutingContext http, boolean typed) {
+    return serve(
+        http,
+        Metrics.AD_HOC,
+        body(http)
+            .map(
+                body ->
+                    new Request(
+                        calls.adHoc(Caller.of(http), body),
+                        Representation.of(
+                            http.request(),
+                            QueryString.of(http.request().uri()),
+                            typed,
+                            _ -> false))));
+  }
+
+  private Uni<JsonFields> body(RoutingContext http) {
+    return BodyReader.read(http, options).map(JsonFields::parse);
+  }
+
+  private Uni<Void> serve(RoutingContext http, String label, Uni<Request> request) {
+    Observation observation = telemetry.observe(http, label);
+    return new QueryExchange(http, calls, cache, observation, options.bodyTimeout()).serve(request);
   }
 
   /** Callers choose the name, so only a loaded one becomes a label. */

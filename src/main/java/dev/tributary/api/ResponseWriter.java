@@ -1,5 +1,7 @@
 package dev.tributary.api;
 
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http2.Http2Error;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -9,35 +11,46 @@ import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.util.concurrent.Flow;
+import java.util.function.Consumer;
 
 /** Writes chunks to a response, asking for each when the socket has taken the one before. */
 final class ResponseWriter implements MultiSubscriber<Chunk> {
+  static final String TRUNCATED = "X-Truncated";
+  static final String TRAILER = "Trailer";
 
   private final HttpServerResponse response;
+  private final Consumer<Chunk> head;
   private final Context context;
   private final UniEmitter<? super Void> outcome;
   private volatile Flow.Subscription subscription = Subscriptions.empty();
   private volatile boolean stopped;
 
   private ResponseWriter(
-      HttpServerResponse response, Context context, UniEmitter<? super Void> outcome) {
+      HttpServerResponse response,
+      Context context,
+      Consumer<Chunk> head,
+      UniEmitter<? super Void> outcome) {
+    this.head = head;
     this.response = response;
     this.context = context;
     this.outcome = outcome;
   }
 
-  /** Completes when the last chunk is on its way. After a failure the response is still open. */
-  static Uni<Void> write(Multi<Chunk> body, HttpServerResponse response, Context context) {
+  /**
+   * Completes when the last chunk is on its way. After a failure the response is still open. {@code
+   * head} puts the headers, given the first chunk.
+   */
+  static Uni<Void> write(
+      Multi<Chunk> body, HttpServerResponse response, Context context, Consumer<Chunk> head) {
     return Uni.createFrom()
         .emitter(
             outcome -> {
-              ResponseWriter writer = new ResponseWriter(response, context, outcome);
+              ResponseWriter writer = new ResponseWriter(response, context, head, outcome);
               outcome.onTermination(writer::stop);
               body.subscribe().withSubscriber(writer);
             });
@@ -48,8 +61,14 @@ final class ResponseWriter implements MultiSubscriber<Chunk> {
     if (request.version() == HttpVersion.HTTP_2) {
       request.response().reset(Http2Error.INTERNAL_ERROR.code());
     } else {
+      ChannelHandlerContext socket =
+          ((ConnectionBase) request.connection()).channelHandlerContext();
+      if (request.version() == HttpVersion.HTTP_1_0 && socket.channel().isOpen()) {
+        // There, closing is how every body ends, so only a reset tells of a failure.
+        socket.channel().config().setOption(ChannelOption.SO_LINGER, 0);
+      }
       // The connection's own close would wait for a stalled caller to read what is queued.
-      var _ = ((ConnectionBase) request.connection()).channelHandlerContext().close();
+      var _ = socket.close();
     }
   }
 
@@ -103,8 +122,9 @@ final class ResponseWriter implements MultiSubscriber<Chunk> {
   private Future<Void> write(Chunk chunk) {
     try {
       if (!response.headWritten()) {
-        response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
-        response.setChunked(!chunk.isLast());
+        head.accept(chunk);
+      } else if (chunk.isLast() && response.headers().contains(TRAILER)) {
+        response.putTrailer(TRUNCATED, String.valueOf(chunk.truncated()));
       }
       Buffer bytes = Buffer.buffer(chunk.content());
       return chunk.isLast() ? response.end(bytes) : response.write(bytes);

@@ -36,13 +36,14 @@ final class Trace {
             .getPropagators()
             .getTextMapPropagator()
             .extract(Context.root(), http.request().headers(), HEADERS);
+    String method = http.request().method().name();
     tracer = telemetry.getTracer("dev.tributary");
     request =
         tracer
-            .spanBuilder("POST " + pipeline)
+            .spanBuilder(method + " " + pipeline)
             .setParent(caller)
             .setSpanKind(SpanKind.SERVER)
-            .setAttribute("http.request.method", "POST")
+            .setAttribute("http.request.method", method)
             .setAttribute("tributary.pipeline", pipeline)
             .setAttribute("tributary.request_id", FrontDoor.requestId(http))
             .startSpan();

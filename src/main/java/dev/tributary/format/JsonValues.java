@@ -21,9 +21,15 @@ final class JsonValues {
   private static final long FALSE = words("false")[0];
   private static final long CONTROL_ESCAPE = words("\\u00")[0];
   private static final long ONES = 0x0101010101010101L;
+  private static final long MAX_SAFE_INTEGER = (1L << 53) - 1;
+
+  /** A double gives back any decimal of so many digits. */
+  private static final int SAFE_DIGITS = 15;
 
   private final Type.Kind kind;
   private final int scale;
+  private final boolean zoned;
+  private final boolean safeNumbers;
   private final TextBuffer out;
   private final NumberText numbers;
   private final TimeText times;
@@ -34,19 +40,21 @@ final class JsonValues {
 
   private final int labelBytes;
 
-  JsonValues(Type type, String label, TextBuffer out) {
+  JsonValues(Type type, String label, TextBuffer out, Style style) {
     this.kind = type.kind();
     this.scale = type.scale();
+    this.zoned = kind == Type.Kind.TIMESTAMPTZ || (kind == Type.Kind.TIMESTAMP && style.zoned());
+    this.safeNumbers = style.safeNumbers();
     this.out = out;
     this.numbers = new NumberText(out);
     this.times = new TimeText(out);
-    this.children = members(type.children(), out);
+    this.children = members(type.children(), out, style);
     this.label = words(label);
     this.labelBytes = label.getBytes(UTF_8).length;
   }
 
   /** Parsers keep only one of two equal keys, so a repeated name gets a number: id, id_1. */
-  private static JsonValues[] members(List<Field> fields, TextBuffer out) {
+  private static JsonValues[] members(List<Field> fields, TextBuffer out, Style style) {
     Set<String> taken = new HashSet<>(fields.stream().map(Field::name).toList());
     Set<String> seen = new HashSet<>();
     JsonValues[] members = new JsonValues[fields.size()];
@@ -60,7 +68,8 @@ final class JsonValues {
         name += "_" + number;
       }
       String key = new String(JsonStringEncoder.getInstance().quoteAsString(name));
-      members[i] = new JsonValues(fields.get(i).type(), (i == 0 ? "\"" : ",\"") + key + "\":", out);
+      members[i] =
+          new JsonValues(fields.get(i).type(), (i == 0 ? "\"" : ",\"") + key + "\":", out, style);
     }
     return members;
   }
@@ -95,7 +104,7 @@ final class JsonValues {
   }
 
   /** The caller has reserved room for a fixed-width value. */
-  private void put(Column column, int row) {
+  void put(Column column, int row) {
     if (column.isNull(row)) {
       out.putWord(NULL, 4);
       return;
@@ -107,9 +116,8 @@ final class JsonValues {
         boolean value = values.getBit(row);
         out.putWord(value ? TRUE : FALSE, value ? 4 : 5);
       }
-      case BIGINT -> numbers.putLong(values.getLong(row));
-      case HUGEINT, DECIMAL ->
-          numbers.putDecimal(values.getLong(2 * row + 1), values.getLong(2 * row), scale);
+      case BIGINT -> putLong(values.getLong(row));
+      case HUGEINT, DECIMAL -> putDecimal(values.getLong(2 * row + 1), values.getLong(2 * row));
       case REAL, DOUBLE -> putFloat(values.getDouble(row));
       case VARCHAR -> putString(column.data(), column.offset(row), column.offset(row + 1));
       case BINARY -> putHex(column.data(), column.offset(row), column.offset(row + 1));
@@ -119,28 +127,89 @@ final class JsonValues {
     }
   }
 
+  private void putLong(long value) {
+    if (safeNumbers && !isSafe(value)) {
+      out.put('"');
+      numbers.putLong(value);
+      out.put('"');
+    } else {
+      numbers.putLong(value);
+    }
+  }
+
+  private static boolean isSafe(long value) {
+    return value >= -MAX_SAFE_INTEGER && value <= MAX_SAFE_INTEGER;
+  }
+
+  private void putDecimal(long high, long low) {
+    int start = out.length();
+    numbers.putDecimal(high, low, scale);
+    if (safeNumbers
+        && (scale == 0 ? high != low >> 63 || !isSafe(low) : digitsFrom(start) > SAFE_DIGITS)) {
+      out.insert(start, '"', 1);
+      out.put('"');
+    }
+  }
+
+  /** The digits of the number just written, but for its leading zeros and its fraction's last. */
+  private int digitsFrom(int start) {
+    int end = out.length();
+    while (out.get(end - 1) == '0') {
+      end--;
+    }
+    int digits = 0;
+    for (int i = start; i < end; i++) {
+      if (out.get(i) > '0' || (digits > 0 && out.get(i) == '0')) {
+        digits++;
+      }
+    }
+    return digits;
+  }
+
   private void putFloat(double value) {
-    if (kind == Type.Kind.DOUBLE && Double.isFinite(value)) {
-      numbers.putDouble(value);
-    } else if (Float.isFinite((float) value)) {
-      numbers.putFloat((float) value);
+    if (isFinite(value)) {
+      putBareFloat(value);
+    } else if (safeNumbers) {
+      out.put('"');
+      putBareFloat(value);
+      out.put('"');
     } else {
       out.putWord(NULL, 4);
     }
   }
 
+  private boolean isFinite(double value) {
+    return kind == Type.Kind.DOUBLE ? Double.isFinite(value) : Float.isFinite((float) value);
+  }
+
+  /** A number, or NaN, Infinity or -Infinity without quotes. */
+  void putBareFloat(double value) {
+    if (!isFinite(value)) {
+      String word = Float.toString((float) value);
+      out.putAscii(word, 0, word.length());
+    } else if (kind == Type.Kind.DOUBLE) {
+      numbers.putDouble(value);
+    } else {
+      numbers.putFloat((float) value);
+    }
+  }
+
   private void putTime(long value) {
     out.put('"');
+    putBareTime(value);
+    out.put('"');
+  }
+
+  void putBareTime(long value) {
     switch (kind) {
       case DATE -> times.putDate(value);
       case INTERVAL -> times.putInterval(value);
       case MONTHS -> times.putMonths(value);
       default -> times.putTimestamp(value);
     }
-    if (kind == Type.Kind.TIMESTAMPTZ) {
+    if (zoned) {
       out.put('Z');
     }
-    out.put('"');
   }
 
   private void putString(Buffer data, int from, int to) {

@@ -1,5 +1,6 @@
 package dev.tributary.format;
 
+import dev.tributary.batch.Buffer;
 import io.netty.buffer.ByteBuf;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -13,6 +14,9 @@ import java.util.Arrays;
 final class TextBuffer {
   /** Room for any one value of a fixed-width type, and the punctuation around it. */
   static final int VALUE_BYTES = 64;
+
+  /** Small enough that the text is still in the processor's cache when it is copied. */
+  static final int DRAIN_BYTES = 15 << 10;
 
   static final long ZEROS = 0x3030303030303030L;
   static final int EIGHT_DIGITS = 100_000_000;
@@ -48,6 +52,13 @@ final class TextBuffer {
     reserve(text.length);
     System.arraycopy(text, 0, bytes, length, text.length);
     length += text.length;
+  }
+
+  void putBytes(Buffer data, int from, int to) {
+    reserve(to - from);
+    for (int position = from; position < to; position += 8) {
+      putWord(data.getWord(position), Math.min(8, to - position));
+    }
   }
 
   void putAscii(CharSequence text, int from, int to) {

@@ -1,4 +1,4 @@
-/** Batches to the bytes of a response, written straight from the vectors. */
+/** Batches as JSON, NDJSON, CSV, Arrow or Parquet, written straight from the vectors. */
 @NullMarked
 package dev.tributary.format;
 

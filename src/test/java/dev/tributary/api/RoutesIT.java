@@ -124,7 +124,7 @@ class RoutesIT {
   void namesThatCallersMakeUpNeverBecomeLabels() {
     server.execute("made_up_1", "{}").error(404, "pipeline_not_found");
     server.get("/made_up_2/x/y").error(404, "not_found");
-    server.get("/made_up_3/execute").error(405, "invalid_request");
+    server.send(server.request("/made_up_3/execute").DELETE()).error(405, "invalid_request");
     server.get("/health/made_up_4").error(404, "pipeline_not_found");
     assertThat(server.get("/q/metrics").text()).contains("(unknown)").doesNotContain("made_up");
   }

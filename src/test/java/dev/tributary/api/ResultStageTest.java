@@ -11,6 +11,8 @@ import dev.tributary.batch.Field;
 import dev.tributary.batch.Memory;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
+import dev.tributary.format.Format;
+import dev.tributary.format.Style;
 import dev.tributary.testing.Reply;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -29,7 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class JsonResultTest {
+class ResultStageTest {
   private static final List<Field> FIELDS = List.of(new Field("text", Type.VARCHAR));
   private static final List<String> MEGABYTE = Collections.nCopies(1024, "x".repeat(1024));
 
@@ -69,7 +71,7 @@ class JsonResultTest {
 
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     for (Chunk chunk : chunks) {
-      int full = body.size() == 0 ? JsonResult.HELD_BACK_BYTES : JsonResult.CHUNK_BYTES;
+      int full = body.size() == 0 ? ResultStage.HELD_BACK_BYTES : ResultStage.CHUNK_BYTES;
       assertThat(chunk.content().readableBytes()).isBetween(chunk.isLast() ? 1 : full, 2 * full);
       body.writeBytes(ByteBufUtil.getBytes(chunk.content()));
       chunk.release();
@@ -106,7 +108,14 @@ class JsonResultTest {
 
   private Multi<Chunk> encode(Multi<List<String>> rows, OptionalLong maxRows) {
     return scope.pipe(
-        rows.map(this::batch), _ -> new JsonResult(FIELDS, maxRows, System.nanoTime(), buffers));
+        rows.map(this::batch),
+        _ ->
+            new ResultStage(
+                Format.JSON.encoder(FIELDS, Style.PLAIN),
+                false,
+                maxRows,
+                System.nanoTime(),
+                buffers));
   }
 
   private Batch batch(List<String> texts) {

@@ -1,56 +1,55 @@
 package dev.tributary.api;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
-import dev.tributary.batch.Field;
 import dev.tributary.batch.Stage;
-import dev.tributary.format.JsonRows;
+import dev.tributary.format.Encoder;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import java.time.Instant;
+import io.netty.buffer.Unpooled;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes batches into the success envelope. The first chunk comes only when it is the whole body or
- * a megabyte of it, so that an early failure can still have a proper status. Only the last chunk
- * closes the JSON.
+ * Encodes batches into the chunks of a body. The first chunk comes only when it is the whole body
+ * or a megabyte of it, so that an early failure can still have a proper status.
  */
-final class JsonResult implements Stage<Batch, Chunk> {
+final class ResultStage implements Stage<Batch, Chunk> {
   static final int HELD_BACK_BYTES = 1 << 20;
   static final int CHUNK_BYTES = 192 << 10;
 
-  /** Rows are written in slices of about this size, which is how far a chunk may overshoot. */
-  private static final int SLICE_BYTES = 32 << 10;
+  /** Room for what a format puts around a slice of rows. */
+  private static final int SLACK_BYTES = 32 << 10;
 
-  private static final int MAX_SLICE_ROWS = 256;
   private static final long HEAVY_BYTES = 256 << 10;
 
-  private final JsonRows json;
+  private final Encoder encoder;
+  private final boolean compress;
   private final OptionalLong maxRows;
   private final long startedNanos;
   private final ByteBufAllocator allocator;
   private @Nullable ByteBuf out;
+  private @Nullable Gzip gzip;
   private @Nullable Batch batch;
   private int position;
-  private int sliceRows = 1;
   private long rows;
   private boolean begun;
   private boolean truncated;
   private boolean finished;
   private boolean done;
 
-  /**
-   * With {@code maxRows}, further rows are dropped and the envelope says whether there were any.
-   */
-  JsonResult(
-      List<Field> fields, OptionalLong maxRows, long startedNanos, ByteBufAllocator allocator) {
-    this.json = new JsonRows(fields);
+  /** With {@code maxRows}, further rows are dropped and the last chunk says if there were any. */
+  ResultStage(
+      Encoder encoder,
+      boolean compress,
+      OptionalLong maxRows,
+      long startedNanos,
+      ByteBufAllocator allocator) {
+    this.encoder = encoder;
+    this.compress = compress;
     this.maxRows = maxRows;
     this.startedNanos = startedNanos;
     this.allocator = allocator;
@@ -75,17 +74,27 @@ final class JsonResult implements Stage<Batch, Chunk> {
     ByteBuf bytes = buffer();
     int full = begun ? CHUNK_BYTES : HELD_BACK_BYTES;
     while (batch != null && bytes.readableBytes() < full) {
-      writeSlice(batch, bytes);
+      writeSlice(batch, bytes, scratch);
     }
+    Boolean cut = finished && maxRows.isPresent() ? Boolean.valueOf(truncated) : null;
     if (finished) {
-      bytes.writeCharSequence(trailer(), US_ASCII);
+      long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
+      encoder.end(new Encoder.Summary(rows, cut, millis), bytes);
       done = true;
     } else if (bytes.readableBytes() < full) {
       return null;
     }
+    if (compress && !begun && bytes.readableBytes() >= Gzip.MIN_BYTES) {
+      gzip = new Gzip();
+    }
+    ByteBuf content = bytes;
+    if (gzip != null) {
+      content = Unpooled.wrappedBuffer(gzip.compress(bytes, done));
+      bytes.release();
+    }
     out = null;
     begun = true;
-    return new Chunk(bytes, done);
+    return new Chunk(content, done, gzip != null, cut);
   }
 
   @Override
@@ -99,6 +108,11 @@ final class JsonResult implements Stage<Batch, Chunk> {
   }
 
   @Override
+  public boolean needsWorker() {
+    return compress && out != null && out.readableBytes() > Gzip.HEAVY_BYTES;
+  }
+
+  @Override
   public void close() {
     if (batch != null) {
       batch.close();
@@ -106,53 +120,41 @@ final class JsonResult implements Stage<Batch, Chunk> {
     if (out != null) {
       out.release();
     }
+    if (gzip != null) {
+      gzip.close();
+    }
   }
 
   private ByteBuf buffer() {
     if (out == null) {
-      out = allocator.directBuffer(begun ? CHUNK_BYTES + 2 * SLICE_BYTES : 1024);
+      out = allocator.directBuffer(begun ? room(CHUNK_BYTES) : 1024);
       if (!begun) {
-        out.writeCharSequence("{\"success\":true,\"data\":[", US_ASCII);
+        encoder.begin(out);
       }
     }
     return out;
   }
 
-  private void writeSlice(Batch from, ByteBuf bytes) {
+  private int room(int full) {
+    return full + encoder.sliceBytes() + SLACK_BYTES;
+  }
+
+  private void writeSlice(Batch from, ByteBuf bytes, Arena scratch) {
     long allowed = maxRows.orElse(Long.MAX_VALUE) - rows;
-    int count = (int) Math.min(Math.min(sliceRows, from.rows() - position), allowed);
+    int count = (int) Math.min(from.rows() - position, allowed);
     if (count > 0) {
-      int before = bytes.writerIndex();
-      reserve(bytes);
-      json.write(from, position, position + count, bytes);
-      position += count;
-      rows += count;
-      long fitting = (long) SLICE_BYTES * count / (bytes.writerIndex() - before);
-      sliceRows = Math.clamp(fitting, 1, Math.min(2 * sliceRows, MAX_SLICE_ROWS));
+      // Left to itself, a buffer would double to 2 MiB for the slice that fills the first megabyte.
+      if (bytes.writerIndex() > CHUNK_BYTES && bytes.capacity() < room(HELD_BACK_BYTES)) {
+        bytes.capacity(room(HELD_BACK_BYTES));
+      }
+      int end = encoder.write(from, position, position + count, bytes, scratch);
+      rows += end - position;
+      position = end;
     } else {
       truncated = position < from.rows();
       from.close();
       batch = null;
     }
-  }
-
-  /** Left to itself, a buffer would double to 2 MiB for the slice that fills the first megabyte. */
-  private static void reserve(ByteBuf bytes) {
-    int roomy = HELD_BACK_BYTES + 2 * SLICE_BYTES;
-    if (bytes.capacity() < roomy && bytes.writerIndex() > CHUNK_BYTES) {
-      bytes.capacity(roomy);
-    }
-  }
-
-  private String trailer() {
-    return "],\"rows\":"
-        + rows
-        + (maxRows.isPresent() ? ",\"truncated\":" + truncated : "")
-        + ",\"execution_time_ms\":"
-        + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos)
-        + ",\"timestamp\":\""
-        + Instant.now()
-        + "\"}";
   }
 
   private static long bytesOf(List<Column> columns) {
