@@ -35,6 +35,8 @@ spec:
             - --ctx=/etc/tributary/context/context.yaml
             - --pipeline=/etc/tributary/pipelines
           env:
+            - name: TRIBUTARY_ACCESS_KEYS_FILE
+              value: /etc/tributary/context/keys.yaml
             # A rollout during a source's outage must not crash-loop.
             - name: TRIBUTARY_SOURCES_REQUIRED
               value: "false"
@@ -106,7 +108,7 @@ spec:
         - name: pipelines
           configMap:
             name: tributary-pipelines
-        # You create this Secret, with the keys that context.yaml names.
+        # You create this Secret, with the entries that context.yaml and keys.yaml name.
         - name: credentials
           secret:
             secretName: tributary-credentials

@@ -21,6 +21,7 @@ configMapGenerator:
   - name: tributary-context
     files:
       - context.yaml
+      - keys.yaml
   - name: tributary-pipelines
     files:
       - pipelines/cpu_by_host.yaml

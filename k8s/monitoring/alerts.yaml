@@ -25,6 +25,14 @@ groups:
         annotations:
           summary: The changed files are refused, and a new pod may not start. /q/health/ready says why.
 
+      - alert: TributaryKeysRefused
+        expr: max by (namespace) (tributary_keys_failing) == 1
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The changed API keys are refused, so a revoked one may still work. The log says why.
+
       - alert: TributaryPipelinesBroken
         expr: max by (namespace) (tributary_pipelines{state="broken"}) > 0
         for: 5m

@@ -51,6 +51,20 @@ tests:
             exp_annotations:
               summary: The changed files are refused, and a new pod may not start. /q/health/ready says why.
 
+  - name: refused keys are urgent
+    interval: 1m
+    input_series:
+      - series: tributary_keys_failing
+        values: 0 0 1x5
+    alert_rule_test:
+      - {alertname: TributaryKeysRefused, eval_time: 2m}
+      - alertname: TributaryKeysRefused
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The changed API keys are refused, so a revoked one may still work. The log says why.
+
   - name: broken pipelines count and waiting ones do not
     interval: 1m
     input_series:

@@ -15,6 +15,8 @@ public final class QuarkusSettings implements ConfigSourceFactory {
   /** Above the application.yaml in the jar, and below whatever an operator sets. */
   private static final int ORDINAL = 258;
 
+  private static final String OIDC = "tributary.access.oidc.";
+
   @Override
   public Iterable<ConfigSource> getConfigSources(ConfigSourceContext context) {
     Map<String, String> derived = new HashMap<>();
@@ -35,7 +37,34 @@ public final class QuarkusSettings implements ConfigSourceFactory {
       derived.put("quarkus.otel.exporter.otlp.endpoint", "${tributary.tracing.endpoint}");
       derived.put("quarkus.otel.exporter.otlp.protocol", "${tributary.tracing.protocol}");
     }
+    if (isSet(context, "tributary.http.allowed-origins")) {
+      derived.put("quarkus.http.cors.enabled", "true");
+      derived.put("quarkus.http.cors.origins", "${tributary.http.allowed-origins}");
+    }
+    if (isSet(context, OIDC + "issuer")) {
+      derived.putAll(oidc(context));
+    }
     return List.of(new PropertiesConfigSource(derived, "derived from tributary.*", ORDINAL));
+  }
+
+  private static Map<String, String> oidc(ConfigSourceContext context) {
+    // Without an audience, a token that the issuer made for any other service would pass.
+    if (!isSet(context, OIDC + "audience")) {
+      throw new ConfigException(OIDC + "audience is required with an issuer");
+    }
+    boolean ownKey = isSet(context, OIDC + "public-key");
+    if (!ownKey && !context.getValue(OIDC + "issuer").getValue().matches("https?://\\S+")) {
+      throw new ConfigException(OIDC + "issuer must be an http or https URL, or have a public-key");
+    }
+    return Map.of(
+        "quarkus.oidc.tenant-enabled",
+        "true",
+        "quarkus.oidc.token.issuer",
+        "${" + OIDC + "issuer}",
+        "quarkus.oidc.token.audience",
+        "${" + OIDC + "audience}",
+        ownKey ? "quarkus.oidc.public-key" : "quarkus.oidc.auth-server-url",
+        "${" + OIDC + (ownKey ? "public-key}" : "issuer}"));
   }
 
   private static boolean isSet(ConfigSourceContext context, String name) {

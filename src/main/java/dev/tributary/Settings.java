@@ -20,6 +20,8 @@ public interface Settings {
 
   Http http();
 
+  Access access();
+
   Query query();
 
   Sources sources();
@@ -28,6 +30,8 @@ public interface Settings {
 
   Spill spill();
 
+  Cache cache();
+
   Reload reload();
 
   Shutdown shutdown();
@@ -35,18 +39,6 @@ public interface Settings {
   Log log();
 
   Tracing tracing();
-
-  /** Where a route is served. */
-  enum Exposure {
-    /** Only if the listener is on a loopback address. */
-    LOOPBACK,
-    ALWAYS,
-    NEVER;
-
-    boolean serves(boolean onLoopback) {
-      return this == ALWAYS || (this == LOOPBACK && onLoopback);
-    }
-  }
 
   /** Not {@code tributary.port}: Kubernetes sets TRIBUTARY_PORT for a Service of that name. */
   interface Http {
@@ -64,20 +56,44 @@ public interface Settings {
     /** The certificate's PEM key. */
     Optional<Path> tlsKey();
 
-    /** Further names that a loopback listener answers to. */
+    /** Further names that the listener answers to. */
     Optional<List<String>> allowedHosts();
 
-    /** Where {@code /query} is served. */
-    @WithDefault("loopback")
-    Exposure adHoc();
-
-    /** Where {@code /queries} and {@code /{name}/explain} are served. */
-    @WithDefault("loopback")
-    Exposure admin();
+    /** The sites whose pages may call the service. Without any there is no CORS. */
+    Optional<List<String>> allowedOrigins();
 
     /** The largest request body. */
     @WithDefault("2M")
     MemorySize maxBodySize();
+  }
+
+  /** Who may do what. */
+  interface Access {
+    /** The file of API keys. */
+    Optional<Path> keysFile();
+
+    /** The rights of a caller without a credential. */
+    Optional<List<String>> anonymous();
+
+    Oidc oidc();
+  }
+
+  /** JSON Web Tokens. */
+  interface Oidc {
+    /** The tokens' {@code iss}, which is also where its keys are discovered. */
+    Optional<String> issuer();
+
+    /** What a token's {@code aud} must hold. */
+    Optional<String> audience();
+
+    /** An RSA public key in PEM, for an issuer that publishes none. */
+    Optional<String> publicKey();
+
+    /** The rights of every valid token. */
+    Optional<List<String>> rights();
+
+    /** The claim that lists a token's further rights. */
+    Optional<String> rightsClaim();
   }
 
   /** Limits on queries. */
@@ -158,9 +174,15 @@ public interface Settings {
     MemorySize limit();
   }
 
+  /** The results of pipelines that ask for a cache. */
+  interface Cache {
+    /** The heap that they share; by default an eighth of it, up to 256M. 0 turns the cache off. */
+    Optional<MemorySize> size();
+  }
+
   /** Following the files. */
   interface Reload {
-    /** How often the context and pipeline files are compared; 0 is never. */
+    /** How often the context, pipeline and keys files are compared; 0 is never. */
     @WithDefault("2s")
     Duration interval();
   }

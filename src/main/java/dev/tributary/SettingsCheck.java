@@ -7,10 +7,13 @@ import io.vertx.core.net.PemKeyCertOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** Refuses settings that have the right type but make no sense. */
 final class SettingsCheck {
+  private static final String ORIGIN = "https?://[a-z0-9._\\[\\]:-]+";
+
   private SettingsCheck() {}
 
   static void check(Settings settings, Vertx vertx) {
@@ -20,6 +23,11 @@ final class SettingsCheck {
     if (http.tlsCertificate().isPresent()) {
       checkTls(http.tlsCertificate().get(), http.tlsKey().orElseThrow(), vertx);
     }
+    require(
+        http.allowedOrigins().orElse(List.of()).stream().allMatch(it -> it.matches(ORIGIN)),
+        "http.allowed-origins",
+        "must be origins in lower case and without a path, such as https://app.example.com:8443");
+    checkOidc(settings.access().oidc());
 
     Settings.Query query = settings.query();
     positive("query.timeout", query.timeout());
@@ -55,6 +63,18 @@ final class SettingsCheck {
         tracing.protocol().matches("grpc|http/protobuf"),
         "tracing.protocol",
         "must be grpc or http/protobuf");
+  }
+
+  private static void checkOidc(Settings.Oidc oidc) {
+    boolean grants = oidc.rights().isPresent() || oidc.rightsClaim().isPresent();
+    if (oidc.issuer().isPresent()) {
+      require(grants, "access.oidc.rights", "or rights-claim must say what a token may do");
+    } else {
+      require(
+          !grants && oidc.audience().isEmpty() && oidc.publicKey().isEmpty(),
+          "access.oidc.issuer",
+          "is required with the other settings of tributary.access.oidc");
+    }
   }
 
   private static void checkTls(Path certificate, Path key, Vertx vertx) {

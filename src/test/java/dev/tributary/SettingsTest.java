@@ -32,11 +32,8 @@ class SettingsTest {
 
   @ParameterizedTest
   @CsvSource({"127.0.0.1, true", "::1, true", "0.0.0.0, false", "::, false", "192.0.2.1, false"})
-  void guardedRoutesAreServedOnlyOnLoopbackUnlessSaidOtherwise(String host, boolean served) {
-    boolean loopback = ApiSettings.isLoopback(host);
-    assertThat(Settings.Exposure.LOOPBACK.serves(loopback)).isEqualTo(served);
-    assertThat(Settings.Exposure.ALWAYS.serves(loopback)).isTrue();
-    assertThat(Settings.Exposure.NEVER.serves(loopback)).isFalse();
+  void onlyLoopbackAddressesCountAsThisMachinesOwn(String host, boolean loopback) {
+    assertThat(ApiSettings.isLoopback(host)).isEqualTo(loopback);
   }
 
   private static void collect(Class<?> group, String prefix, Map<String, String> defaults) {

@@ -7,17 +7,16 @@ import java.util.Set;
  * The settings of the HTTP side.
  *
  * @param loopback whether the listener is reachable only from this machine
- * @param allowedHosts lower-case names that a loopback listener answers to, besides its own
- * @param adHoc whether {@code /query} is served
- * @param admin whether {@code /queries} and {@code /{name}/explain} are served
+ * @param allowedHosts lower-case names that the listener answers to, besides its own
+ * @param allowedOrigins the sites whose pages may call it
  * @param bodyTimeout how long a request's body may take to arrive
  * @param slowQuery queries that take longer are logged; zero logs none
  */
 public record ApiOptions(
     boolean loopback,
     Set<String> allowedHosts,
-    boolean adHoc,
-    boolean admin,
+    Set<String> allowedOrigins,
+    AccessOptions access,
     long maxBodyBytes,
     int maxSqlLength,
     Duration bodyTimeout,

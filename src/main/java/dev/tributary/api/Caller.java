@@ -71,15 +71,20 @@ record Caller(@Nullable String name, Rights rights, Map<String, Object> claims) 
    * request, since a null would switch off a filter such as {@code {x} IS NULL OR …}.
    */
   Object claim(String claim) {
+    Object value = find(claims, claim);
+    if (value == null) {
+      throw refusal("This needs the claim '" + claim + "'", Map.of("claim", claim));
+    }
+    return value;
+  }
+
+  static @Nullable Object find(Map<String, Object> claims, String claim) {
     Object value = claims.get(claim);
     if (value == null) {
       value = claims;
       for (String step : claim.split("\\.", -1)) {
         value = value instanceof Map<?, ?> map ? map.get(step) : null;
       }
-    }
-    if (value == null) {
-      throw refusal("This needs the claim '" + claim + "'", Map.of("claim", claim));
     }
     return value;
   }

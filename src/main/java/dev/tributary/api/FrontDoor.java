@@ -1,35 +1,54 @@
 package dev.tributary.api;
 
-import io.netty.util.NetUtil;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.vertx.http.runtime.filters.Filters;
+import io.quarkus.vertx.http.runtime.security.SecurityHandlerPriorities;
+import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.HostAndPort;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
-import java.net.InetAddress;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import org.jboss.logging.MDC;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 
-/** What holds for every route: a request id, a check of the host, and errors in the envelope. */
+/** What holds for every route: a request id, a known caller, and errors in the envelope. */
 @Singleton
 final class FrontDoor {
   private static final String REQUEST_ID = "X-Request-Id";
   private static final Pattern SANE_ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._:-]{0,127}");
 
-  private final ApiOptions options;
+  private final BrowserGuard browsers;
+  private final Authenticator authenticator;
+  private final FrameworkRoutes frameworkRoutes;
+  private final Counter unauthorized;
+  private final Counter forbidden;
 
-  FrontDoor(ApiOptions options) {
-    this.options = options;
+  FrontDoor(
+      ApiOptions options,
+      Authenticator authenticator,
+      FrameworkRoutes frameworkRoutes,
+      MeterRegistry meters) {
+    this.browsers = new BrowserGuard(options);
+    this.authenticator = authenticator;
+    this.frameworkRoutes = frameworkRoutes;
+    this.unauthorized = refusals(meters, "401");
+    this.forbidden = refusals(meters, "403");
+  }
+
+  private static Counter refusals(MeterRegistry meters, String status) {
+    return Counter.builder("tributary.access.refusals")
+        .description("Requests refused for their credential, rights, host or origin")
+        .tag("status", status)
+        .register(meters);
   }
 
   static String requestId(RoutingContext http) {
@@ -38,6 +57,8 @@ final class FrontDoor {
 
   void register(@Observes Filters filters) {
     filters.register(this::admit, Integer.MAX_VALUE - 1);
+    // After CORS, so that an allowed page can read why its token is refused.
+    filters.register(this::identify, SecurityHandlerPriorities.CORS - 1);
   }
 
   private void admit(RoutingContext http) {
@@ -46,15 +67,44 @@ final class FrontDoor {
     http.put(REQUEST_ID, id);
     http.response().putHeader(REQUEST_ID, id);
     MDC.put("request_id", id);
-    if (options.loopback() && !isOwn(http.request())) {
-      String message =
-          "A loopback listener answers only to localhost, loopback addresses and the names in"
-              + " tributary.http.allowed-hosts";
-      new ApiError(403, "forbidden", message).send(http);
-    } else {
-      Caller.anonymous(Rights.ALL).attachTo(http);
-      ignoreAccept(http);
-      http.next();
+    http.addHeadersEndHandler(_ -> finishHeaders(http));
+    try {
+      browsers.check(http.request());
+    } catch (ApiError refusal) {
+      refusal.send(http);
+      return;
+    }
+    ignoreAccept(http);
+    http.next();
+  }
+
+  private void identify(RoutingContext http) {
+    authenticator
+        .identify(http.request().headers())
+        .invoke(
+            caller -> {
+              caller.attachTo(http);
+              frameworkRoutes.guard(http, caller);
+            })
+        .subscribe()
+        .with(_ -> {}, failure -> ApiError.of(failure, requestId(http)).send(http));
+  }
+
+  private void finishHeaders(RoutingContext http) {
+    MultiMap headers = http.response().headers();
+    headers.set("X-Content-Type-Options", "nosniff");
+    headers.set("Cross-Origin-Resource-Policy", "same-origin");
+    // A shared cache knows that Authorization makes a response personal, but not X-API-Key.
+    if (Caller.of(http).name() != null && !headers.contains(HttpHeaders.CACHE_CONTROL)) {
+      headers.set(HttpHeaders.CACHE_CONTROL, "private, no-store");
+    }
+    switch (http.response().getStatusCode()) {
+      case 401 -> {
+        headers.set("WWW-Authenticate", "Bearer");
+        unauthorized.increment();
+      }
+      case 403 -> forbidden.increment();
+      default -> {}
     }
   }
 
@@ -70,20 +120,6 @@ final class FrontDoor {
         && !path.endsWith("/execute")) {
       request.headers().remove(HttpHeaders.ACCEPT);
     }
-  }
-
-  /** A web page whose name has been pointed at 127.0.0.1 still sends that name. */
-  private boolean isOwn(HttpServerRequest request) {
-    HostAndPort authority = request.authority();
-    if (authority == null) {
-      return !request.headers().contains(HttpHeaders.HOST);
-    }
-    String host = authority.host().toLowerCase(Locale.ROOT);
-    if (host.equals("localhost") || options.allowedHosts().contains(host)) {
-      return true;
-    }
-    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-    return literal != null && literal.isLoopbackAddress();
   }
 
   private static String newId() {

@@ -22,9 +22,7 @@ final class Gate {
     Needs needs = route.getAnnotation(Needs.class);
     if (needs == null) {
       if (!route.isAnnotationPresent(Open.class)) {
-        for (Right right : Right.values()) {
-          caller.require(right);
-        }
+        throw new IllegalStateException(route + " has neither @Needs nor @Open");
       }
       return;
     }

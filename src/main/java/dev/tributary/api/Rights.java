@@ -21,38 +21,40 @@ record Rights(List<Grant> grants) {
 
   /** Throws an IllegalArgumentException that explains a word which is no right. */
   static Rights parse(Collection<String> words) {
-    List<Grant> grants = new ArrayList<>();
     for (String word : words) {
-      if (word.equals("*")) {
-        Arrays.stream(Right.values()).forEach(right -> grants.add(new Grant(right, "", true)));
-      } else {
-        grants.add(grant(word));
+      if (grants(word).isEmpty()) {
+        String known =
+            Arrays.stream(Right.values())
+                .map(right -> right.isNamed() ? right.word() + ":NAME" : right.word())
+                .collect(Collectors.joining(", "));
+        throw new IllegalArgumentException(
+            "'%s' is not a right; they are %s and *, and a NAME may end in *"
+                .formatted(word, known));
       }
     }
-    return new Rights(List.copyOf(grants));
+    return among(words);
   }
 
-  private static Grant grant(String word) {
+  /** The rights in a list that has other words too, as a token's scopes do. */
+  static Rights among(Collection<String> words) {
+    return new Rights(words.stream().flatMap(word -> grants(word).stream()).toList());
+  }
+
+  private static List<Grant> grants(String word) {
+    List<Grant> grants = new ArrayList<>();
     for (Right right : Right.values()) {
-      if (!right.isNamed() && word.equals(right.word())) {
-        return new Grant(right, "", true);
-      }
-      if (right.isNamed() && word.startsWith(right.word() + ":")) {
+      if (word.equals("*") || (!right.isNamed() && word.equals(right.word()))) {
+        grants.add(new Grant(right, "", true));
+      } else if (right.isNamed() && word.startsWith(right.word() + ":")) {
         String name = word.substring(right.word().length() + 1);
         boolean prefix = name.endsWith("*");
         String stem = prefix ? name.substring(0, name.length() - 1) : name;
-        if (name.isBlank() || stem.contains("*")) {
-          throw new IllegalArgumentException(
-              "'" + word + "' needs a name, or the start of one and a final *");
+        if (!name.isBlank() && !stem.contains("*")) {
+          grants.add(new Grant(right, stem, prefix));
         }
-        return new Grant(right, stem, prefix);
       }
     }
-    String known =
-        Arrays.stream(Right.values())
-            .map(right -> right.isNamed() ? right.word() + ":NAME" : right.word())
-            .collect(Collectors.joining(", "));
-    throw new IllegalArgumentException("'" + word + "' is not a right; they are " + known + ", *");
+    return grants;
   }
 
   Rights and(Rights more) {

@@ -48,7 +48,7 @@ final class Pod implements AutoCloseable {
         follow(words[0], words[1]);
       }
     }
-    environment.putAll(manifests.environment());
+    manifests.environment().forEach((name, value) -> environment.put(name, remap(value)));
 
     JsonNode volumes = manifests.podTemplate().at("/spec/volumes");
     for (JsonNode mount : manifests.container().get("volumeMounts")) {

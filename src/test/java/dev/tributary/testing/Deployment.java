@@ -16,7 +16,7 @@ import java.util.Map;
 public final class Deployment {
   private final Path directory = Cleanup.temporaryDirectory();
   private final Map<String, Map<String, Object>> sources = new LinkedHashMap<>();
-  private final Map<String, String> pipelines = new LinkedHashMap<>();
+  private final Map<String, Map<String, ?>> pipelines = new LinkedHashMap<>();
 
   /** Adds a source, or replaces the one of this name. {@code options} are keys and values. */
   public Deployment source(String name, String type, String url, String... options) {
@@ -64,7 +64,14 @@ public final class Deployment {
 
   /** Adds a pipeline, or replaces the one of this name. */
   public Deployment pipeline(String name, String sql) {
-    pipelines.put(name, sql);
+    return pipeline(name, sql, Map.of());
+  }
+
+  /** With more keys under {@code spec}, such as {@code parameters}. */
+  public Deployment pipeline(String name, String sql, Map<String, ?> more) {
+    Map<String, Object> spec = new HashMap<>(more);
+    spec.put("query", sql);
+    pipelines.put(name, spec);
     return this;
   }
 
@@ -96,12 +103,12 @@ public final class Deployment {
   public Deployment publish() {
     try {
       Path version = Files.createTempDirectory(directory, "..version");
-      write(version.resolve("context.yaml"), "context", "test", "data_sources", sources.values());
+      write(version.resolve("context.yaml"), "context", "test", Map.of("data_sources", sources.values()));
       Path folder = Files.createDirectory(version.resolve("pipelines"));
       int index = 0;
-      for (Map.Entry<String, String> pipeline : pipelines.entrySet()) {
+      for (Map.Entry<String, Map<String, ?>> pipeline : pipelines.entrySet()) {
         Path file = folder.resolve(index++ + ".yaml");
-        write(file, "pipeline", pipeline.getKey(), "query", pipeline.getValue());
+        write(file, "pipeline", pipeline.getKey(), pipeline.getValue());
       }
       Path link = Files.createSymbolicLink(directory.resolve("..next"), version.getFileName());
       Files.move(link, directory.resolve("..data"), StandardCopyOption.ATOMIC_MOVE);
@@ -118,11 +125,11 @@ public final class Deployment {
         .set("tributary.sources.connect-timeout", "1m");
   }
 
-  private static void write(Path file, String kind, String name, String key, Object value)
+  private static void write(Path file, String kind, String name, Map<String, ?> spec)
       throws IOException {
     Map<String, String> metadata = Map.of("name", name, "version", "1.0");
     Map<String, Object> root =
-        Map.of("kind", kind, "metadata", metadata, "spec", Map.of(key, value));
+        Map.of("kind", kind, "metadata", metadata, "spec", spec);
     Files.writeString(file, Reply.JSON.writerWithDefaultPrettyPrinter().writeValueAsString(root));
   }
 }

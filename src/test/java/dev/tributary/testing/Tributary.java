@@ -85,6 +85,13 @@ public final class Tributary implements AutoCloseable {
       return server;
     }
 
+    /** Starts it with its listener switched off, and waits until it is up or has exited. */
+    public Tributary startWithoutListener() {
+      Tributary server = new Tributary(set("quarkus.http.host-enabled", false));
+      Eventually.holds(() -> !server.process.isAlive() || server.log().contains("started in"));
+      return server;
+    }
+
     /** Starts it, and waits until it exits. */
     public Exit run() {
       return new Tributary(this).awaitExit();
@@ -110,11 +117,22 @@ public final class Tributary implements AutoCloseable {
   private final Path out;
   private final Path err;
   private final Process process;
+  private final String credential;
   private HttpClient client;
   private HttpClient http2Client;
   private URI base;
 
+  private Tributary(Tributary server, String credential) {
+    this.out = server.out;
+    this.err = server.err;
+    this.process = server.process;
+    this.client = server.client;
+    this.base = server.base;
+    this.credential = credential;
+  }
+
   private Tributary(Launch launch) {
+    credential = null;
     Path directory = Cleanup.temporaryDirectory();
     out = directory.resolve("out");
     err = directory.resolve("err");
@@ -156,6 +174,11 @@ public final class Tributary implements AutoCloseable {
 
   public static boolean isNative() {
     return !BINARY.isEmpty();
+  }
+
+  /** The same process, called with this API key or token. */
+  public Tributary as(String bearer) {
+    return new Tributary(this, bearer);
   }
 
   public URI uri(String path) {
@@ -212,7 +235,8 @@ public final class Tributary implements AutoCloseable {
   }
 
   public HttpRequest.Builder request(String path) {
-    return HttpRequest.newBuilder(uri(path)).timeout(LIMIT);
+    HttpRequest.Builder request = HttpRequest.newBuilder(uri(path)).timeout(LIMIT);
+    return credential == null ? request : request.header("Authorization", "Bearer " + credential);
   }
 
   public HttpRequest.Builder request(String path, String json) {
