@@ -1,0 +1,103 @@
+package dev.tributary.source.influxdb1;
+
+import dev.tributary.algebra.Plans;
+import dev.tributary.config.SourceDefinition;
+import dev.tributary.source.Endpoint;
+import dev.tributary.source.Secret;
+import dev.tributary.source.SourceServices;
+import dev.tributary.source.Tls;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked definition.
+ *
+ * @param textFields the fields that are read as text, whatever their types
+ */
+record Options(
+    Endpoint endpoint,
+    Tls tls,
+    @Nullable Login login,
+    String database,
+    @Nullable String retentionPolicy,
+    String measurement,
+    Set<String> textFields) {
+
+  private static final List<String> OWN =
+      List.of(
+          "database",
+          "retention_policy",
+          "measurement",
+          "table",
+          "text_fields",
+          "user_env",
+          "pass_env",
+          "user_file",
+          "pass_file");
+
+  record Login(Secret user, Secret password) {}
+
+  static Options of(SourceDefinition definition, SourceServices services) {
+    if (definition.writable()) {
+      throw definition.refuse("access_mode", "must be read_only: InfluxDB sources cannot write");
+    }
+    if (definition.catalog()) {
+      throw definition.refuse("hierarchy_level", "must be table: a source is one measurement");
+    }
+    Map<String, String> given = definition.options();
+    for (String option : given.keySet()) {
+      // With a misspelt retention_policy ignored, the source would hold other points.
+      if (!OWN.contains(option) && !Tls.OPTIONS.contains(option)) {
+        throw definition.refuse(
+            "options." + option.replaceFirst("(?s)[:=\\s].*", "..."),
+            "is not known; the options are " + String.join(", ", Plans.concat(OWN, Tls.OPTIONS)));
+      }
+    }
+    Endpoint endpoint = Endpoint.of(definition);
+    boolean table = given.containsKey("table") && !given.containsKey("measurement");
+    return new Options(
+        endpoint,
+        Tls.of(definition, endpoint, services.vertx()),
+        login(definition, services),
+        name(definition, "database"),
+        given.containsKey("retention_policy") ? name(definition, "retention_policy") : null,
+        name(definition, table ? "table" : "measurement"),
+        Set.copyOf(List.of(given.getOrDefault("text_fields", "").strip().split("\\s*,\\s*"))));
+  }
+
+  /** The measurement as InfluxQL names it. */
+  String from() {
+    return (retentionPolicy == null ? "" : Literals.name(retentionPolicy) + ".")
+        + Literals.name(measurement);
+  }
+
+  private static String name(SourceDefinition definition, String option) {
+    String value = definition.options().getOrDefault(option, "");
+    if (value.isBlank()) {
+      throw definition.refuse("options." + option, "needs a name");
+    }
+    return value;
+  }
+
+  private static @Nullable Login login(SourceDefinition definition, SourceServices services) {
+    Secret user = secret(definition, "user", services);
+    Secret password = secret(definition, "pass", services);
+    if ((user == null) != (password == null)) {
+      throw definition.refuse("options", "needs both a user and a password, or neither");
+    }
+    return user == null || password == null ? null : new Login(user, password);
+  }
+
+  private static @Nullable Secret secret(
+      SourceDefinition definition, String stem, SourceServices services) {
+    Secret variable = Secret.fromEnvironment(definition, stem + "_env", services);
+    Secret file = Secret.fromFile(definition, stem + "_file", services);
+    if (variable != null && file != null) {
+      throw definition.refuse(
+          "options." + stem + "_file", "give this or " + stem + "_env, not both");
+    }
+    return variable != null ? variable : file;
+  }
+}
