@@ -10,7 +10,10 @@ import io.smallrye.config.ConfigValidationException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The entry point. Exits with 1 when it refuses to start, and 2 for a bad command line. */
+/**
+ * The entry point. Exits with 1 when it refuses to start or a run fails, and 2 for a bad command
+ * line.
+ */
 @QuarkusMain
 public final class Main {
   private Main() {}
@@ -19,9 +22,9 @@ public final class Main {
     UnsafeAccess.allow();
     switch (Arguments.parse(args)) {
       case Arguments.Exit(int code) -> System.exit(code);
-      case Arguments.Start(var properties, boolean check) -> {
-        properties.forEach(System::setProperty);
-        Quarkus.run(check ? Check.class : null, Main::exit);
+      case Arguments.Start start -> {
+        start.properties().forEach(System::setProperty);
+        Quarkus.run(start.command(), Main::exit, args);
       }
     }
   }

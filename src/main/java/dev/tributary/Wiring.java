@@ -15,6 +15,7 @@ import dev.tributary.source.SourceType;
 import dev.tributary.source.clickhouse.ClickHouseSourceType;
 import dev.tributary.source.csv.CsvSourceType;
 import dev.tributary.source.influxdb.InfluxSourceType;
+import dev.tributary.source.influxdb1.Influx1SourceType;
 import io.quarkus.runtime.ImageMode;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -60,6 +61,7 @@ final class Wiring {
     return List.of(
         new ClickHouseSourceType(services),
         new InfluxSourceType(services),
+        new Influx1SourceType(services),
         new CsvSourceType(services));
   }
 
@@ -68,11 +70,14 @@ final class Wiring {
       ApiOptions checkedFirst,
       Registry registry,
       Reloader reloader,
-      Memory memory) {
+      Memory memory,
+      JobWiring jobs,
+      Vertx vertx) {
     // Quarkus has Mutiny copy thread-locals around every callback, and nothing here reads them.
     Infrastructure.clearInterceptors();
     Infrastructure.setDroppedExceptionHandler(Wiring::logDropped);
     reloader.load();
+    jobs.start(registry, memory, vertx, settings.reload().interval());
     maintenance.start(
         registry,
         reloader,

@@ -38,6 +38,17 @@ public final class JobFiles {
     YamlMap spec = root.requiredMap("spec");
     spec.warnOfKeysOtherThan(Set.of("query", "parameters", "destination", "execution"));
     PipelineDefinition pipeline = PipelineFiles.pipeline(file, name, root, Serving.USUAL);
+    pipeline
+        .parameters()
+        .forEach(
+            (parameter, declared) -> {
+              if (declared.claim() != null) {
+                throw spec.map("parameters")
+                    .refuse(
+                        parameter,
+                        "cannot be bound to a claim, since all who may run a job share its runs and its destination");
+              }
+            });
     return new JobDefinition(
         pipeline, spec.requiredMap("destination"), timeout(spec.map("execution")));
   }

@@ -11,7 +11,6 @@ public final class JobException extends RuntimeException {
   public enum Kind {
     JOBS_DISABLED,
     UNKNOWN_JOB,
-    UNKNOWN_RUN,
     /** Too many runs wait, or the process is ending. */
     OVERLOADED,
     LEDGER_FAILED,

@@ -26,6 +26,9 @@ public interface JobQuery {
    */
   boolean slicesBy(int column);
 
+  /** Whether the query has an ORDER BY, which a reading keeps. */
+  boolean ordered();
+
   /** Just the rows whose timestamp in this column lies in the span, and so is not NULL. */
   JobQuery within(int column, TimeSpan span);
 
