@@ -66,7 +66,12 @@ final class DataFusionAggregates {
     // It may become a GROUP BY, in which no NaN equals another.
     String value = comparable(call.argument(0));
     boolean asText = DataFusionValues.mayBeNaN(call.argument(0));
-    return "count(DISTINCT " + filtered(call, asText ? cast(value, Type.VARCHAR) : value) + ")";
+    String count =
+        "count(DISTINCT " + filtered(call, asText ? cast(value, Type.VARCHAR) : value) + ")";
+    // That GROUP BY would have a group of no rows, if the value turns out to be a constant.
+    return call.grouped() || call.argument(0).isColumn()
+        ? count
+        : choose("count(*) > 0", count, "0");
   }
 
   /** DataFusion's sums wrap, so each is taken in a type that no number of rows can fill. */

@@ -143,6 +143,11 @@ public final class DataFusionDialect implements Dialect {
   }
 
   @Override
+  public boolean dropsConstantKeys() {
+    return true;
+  }
+
+  @Override
   public Sql groupKey(Sql value) {
     if (DataFusionValues.mayBeNaN(value)) {
       throw new NotExact("a GROUP BY on what may be NaN, which it puts in groups of one");

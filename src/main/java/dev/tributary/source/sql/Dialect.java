@@ -89,6 +89,11 @@ public interface Dialect {
     return false;
   }
 
+  /** Whether keys that the source simplifies to constants make a group even of no rows. */
+  default boolean dropsConstantKeys() {
+    return false;
+  }
+
   /** One or more items of an ORDER BY. */
   default String sortKey(Ordering key) {
     return key.value().text() + key.direction();

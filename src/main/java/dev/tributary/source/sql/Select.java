@@ -120,7 +120,9 @@ final class Select {
     // SQL would read a constant key as a position.
     keys.forEach(key -> columns.add(key.level() == Level.CONSTANT ? key : group(key)));
     columns.addAll(calls);
-    if (groupBy.isEmpty() && !keys.isEmpty()) {
+    boolean mayVanish =
+        context.dialect.dropsConstantKeys() && keys.stream().noneMatch(Sql::isColumn);
+    if ((groupBy.isEmpty() || mayVanish) && !keys.isEmpty()) {
       having.add("(" + context.expressions.rowCount().text() + " > 0)");
     }
     return this;

@@ -77,6 +77,11 @@ public sealed interface Sql {
     return this instanceof Literal ? Level.CONSTANT : Level.ROW;
   }
 
+  /** Whether a source has to read the value, and so cannot simplify it to a constant. */
+  default boolean isColumn() {
+    return this instanceof Stored || this instanceof Opaque;
+  }
+
   /** The value of a literal, boxed as {@link Type.Layout} says; null for NULL and all else. */
   default @Nullable Object value() {
     return null;
