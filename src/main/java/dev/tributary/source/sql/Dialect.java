@@ -66,9 +66,14 @@ public interface Dialect {
     return value.text();
   }
 
-  /** One conjunct of a WHERE, a HAVING or an ON. */
+  /** One conjunct of a WHERE or a HAVING. */
   default String condition(Sql value) {
     return value.text();
+  }
+
+  /** One conjunct of an ON, other than a key. */
+  default String joinCondition(Sql value) {
+    return condition(value);
   }
 
   /**

@@ -61,7 +61,7 @@ final class Joins {
     }
     boolean mixed = others.stream().anyMatch(other -> readsLeft(other) && readsRight(other));
     String keywords = dialect.join(kind, !keys.isEmpty(), mixed);
-    conditions.forEach(condition -> on.add(dialect.condition(condition)));
+    conditions.forEach(condition -> on.add(dialect.joinCondition(condition)));
     List<Sql> columns = kind == Kind.SEMI || kind == Kind.ANTI ? left.columns() : both;
     return new Select(context, from(left, keywords, right, on), true, columns);
   }

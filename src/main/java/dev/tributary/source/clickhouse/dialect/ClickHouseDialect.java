@@ -206,6 +206,12 @@ public final class ClickHouseDialect implements Dialect {
         : "isNotDistinctFrom(toNullable(" + left + "), toNullable(" + right + "))";
   }
 
+  /** A semi-join takes a condition that ClickHouse folds to NULL for true. */
+  @Override
+  public String joinCondition(Sql value) {
+    return value.nullable() ? "ifNull(" + value.text() + ", false)" : value.text();
+  }
+
   /** Without GLOBAL, each shard of a Distributed table would run the subquery on its own rows. */
   @Override
   public @Nullable String semiJoinOperator(Sql left, Sql right) {
