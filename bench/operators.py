@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 BATCH_ROWS = 8192
-RUNS = 5
-PATIENCE_SECONDS = 3
+MIN_RUNS = 5
+MIN_SECONDS = 2
 
 
 def unsigned(number):
@@ -59,10 +59,26 @@ def tables(rows):
     }
 
 
+def timed(work):
+    cpu, start = time.process_time(), time.perf_counter()
+    work()
+    return time.perf_counter() - start, time.process_time() - cpu
+
+
+def least(work, seconds=0):
+    """The least seconds, and the least seconds of CPU."""
+    runs, end = [], time.perf_counter() + seconds
+    while len(runs) < MIN_RUNS or time.perf_counter() < end:
+        runs.append(timed(work))
+    return [min(figures) for figures in zip(*runs)]
+
+
 def measure(context, sql):
-    start, cpu = time.perf_counter(), time.process_time()
+    """Like OperatorBench, this leaves planning out and drops each batch of the result, as EXPLAIN ANALYZE does."""
+    whole = least(lambda: context.sql(f"EXPLAIN ANALYZE {sql}").collect(), MIN_SECONDS)
+    planning = least(lambda: context.sql(sql).execution_plan())
     rows = sum(batch.num_rows for batch in context.sql(sql).collect())
-    return time.perf_counter() - start, time.process_time() - cpu, rows
+    return whole[0] - planning[0], whole[1] - planning[1], rows
 
 
 def main(rows="4000000", pattern=".*", threads=None):
@@ -75,11 +91,8 @@ def main(rows="4000000", pattern=".*", threads=None):
         name, _, sql = line.partition(": ")
         if line.startswith("#") or not re.fullmatch(pattern, name):
             continue
-        runs = [measure(context, sql)]
-        while len(runs) < RUNS and sum(run[0] for run in runs) < PATIENCE_SECONDS:
-            runs.append(measure(context, sql))
-        wall, cpu, count_of_rows = (min(figures) for figures in zip(*runs))
-        print(f"{name}\t{wall * 1000:.1f}\t{cpu * 1000:.1f}\t{count_of_rows}", flush=True)
+        wall, cpu, count_of_rows = measure(context, sql)
+        print(f"{name}\t{wall * 1000:.2f}\t{cpu * 1000:.2f}\t{count_of_rows}", flush=True)
 
 
 if __name__ == "__main__":

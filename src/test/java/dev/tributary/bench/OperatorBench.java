@@ -12,13 +12,13 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * Times the local operators on batches in memory, with pushdown off. Run it from the project's
@@ -30,8 +30,10 @@ import java.util.stream.Stream;
  * bench/operators.py prints the same for DataFusion.
  */
 public final class OperatorBench {
-  /** The first few warm the compiler up. */
-  private static final int RUNS = 8;
+  private static final int MIN_RUNS = 5;
+
+  /** A query of a few milliseconds needs many runs before the compiler is done with it. */
+  private static final long MIN_NANOS = 2_000_000_000;
 
   private record Figures(long nanos, long cpuNanos, long rows) {}
 
@@ -61,10 +63,14 @@ public final class OperatorBench {
   }
 
   private static void report(String name, BoundQuery query, Memory memory) {
-    List<Figures> runs = Stream.generate(() -> measure(query, memory)).limit(RUNS).toList();
+    List<Figures> runs = new ArrayList<>();
+    long end = System.nanoTime() + MIN_NANOS;
+    while (runs.size() < MIN_RUNS || System.nanoTime() - end < 0) {
+      runs.add(measure(query, memory));
+    }
     System.out.printf(
         Locale.ROOT,
-        "%s\t%.1f\t%.1f\t%d%n",
+        "%s\t%.2f\t%.2f\t%d%n",
         name,
         runs.stream().mapToLong(Figures::nanos).min().orElseThrow() / 1e6,
         runs.stream().mapToLong(Figures::cpuNanos).min().orElseThrow() / 1e6,
@@ -72,8 +78,8 @@ public final class OperatorBench {
   }
 
   private static Figures measure(BoundQuery query, Memory memory) {
-    long start = System.nanoTime();
     long cpu = cpuNanos();
+    long start = System.nanoTime();
     AtomicLong rows = new AtomicLong();
     try (Scope scope = memory.open("bench")) {
       query

@@ -2,19 +2,19 @@ package dev.tributary.bench;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
+import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import dev.tributary.source.Connector;
 import dev.tributary.source.HeldTable;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.SourceTable;
-import dev.tributary.testing.Rows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The tables that bench/operators.txt describes, as batches in memory. */
 final class OperatorTables {
@@ -65,14 +65,15 @@ final class OperatorTables {
     List<Type> types = Stream.of(columns).map(Generated::type).toList();
     List<Batch> batches = new ArrayList<>();
     for (int from = 0; from < rows; from += Batch.TARGET_ROWS) {
-      List<List<@Nullable Object>> values =
-          LongStream.range(from, Math.min(rows, from + Batch.TARGET_ROWS))
-              .mapToObj(
-                  i ->
-                      Rows.row(Stream.of(columns).map(column -> column.value().apply(i)).toArray()))
-              .toList();
+      int count = Math.min(rows - from, Batch.TARGET_ROWS);
       try (Arena arena = scope.arena()) {
-        batches.add(Rows.batch(types, values, arena));
+        List<Column> built = new ArrayList<>();
+        for (Generated column : columns) {
+          ColumnBuilder builder = new ColumnBuilder(column.type(), count, arena);
+          LongStream.range(from, from + count).mapToObj(column.value()).forEach(builder::append);
+          built.add(builder.build());
+        }
+        batches.add(new Batch(built, count));
       }
     }
     return new Table(
