@@ -20,7 +20,10 @@ import org.apache.parquet.format.PageType;
  * Other values go through a dictionary for as long as that pays, and are plain from then on.
  */
 final class Chunk {
-  private final Schema.Leaf leaf;
+  /** About the heap of a chunk without rows. */
+  private static final int EMPTY_BYTES = 600;
+
+  private final ParquetSchema.Leaf leaf;
   private final Stored stored;
   private final Pages pages;
   private final int pageBytes;
@@ -38,7 +41,7 @@ final class Chunk {
   private final Bytes plain = new Bytes();
   private int values;
 
-  Chunk(Schema.Leaf leaf, Pages pages, int pageBytes) {
+  Chunk(ParquetSchema.Leaf leaf, Pages pages, int pageBytes) {
     this.leaf = leaf;
     this.stored = leaf.stored();
     this.pages = pages;
@@ -76,7 +79,8 @@ final class Chunk {
   }
 
   long heapBytes() {
-    return sealedBytes
+    return EMPTY_BYTES
+        + sealedBytes
         + dictionary.heapBytes()
         + plain.array.length
         + definitions.array.length
@@ -146,19 +150,26 @@ final class Chunk {
     return Encoding.PLAIN;
   }
 
-  /** Writes the chunk at this position of the file, and describes it. */
-  ColumnMetaData writeTo(OutputStream out, long position) throws IOException {
+  /** Compresses what is left. No rows are added after it. */
+  void finish() throws IOException {
     if (definitions.length > 0) {
       seal();
     }
-    ColumnMetaData chunk = new ColumnMetaData().setData_page_offset(position);
     if (dictionary.entries() > 0) {
       extremes.add(dictionary.page);
       PageHeader header = Pages.header(PageType.DICTIONARY_PAGE);
       header.setDictionary_page_header(
           new DictionaryPageHeader(dictionary.entries(), Encoding.PLAIN));
       sealed.addFirst(pages.seal(header, dictionary.page));
+      sealedBytes += sealed.getFirst().bytes().length;
       encodings.add(Encoding.PLAIN);
+    }
+  }
+
+  /** Writes a finished chunk at this position of the file, and describes it. */
+  ColumnMetaData writeTo(OutputStream out, long position) throws IOException {
+    ColumnMetaData chunk = new ColumnMetaData().setData_page_offset(position);
+    if (dictionary.entries() > 0) {
       chunk.setDictionary_page_offset(position);
       chunk.setData_page_offset(position + sealed.getFirst().bytes().length);
     }
@@ -171,7 +182,7 @@ final class Chunk {
         .setCodec(pages.codec().id)
         .setEncodings(List.copyOf(encodings))
         .setNum_values(entries)
-        .setTotal_compressed_size(sealed.stream().mapToLong(page -> page.bytes().length).sum())
+        .setTotal_compressed_size(sealedBytes)
         .setTotal_uncompressed_size(sealed.stream().mapToLong(Page::plainSize).sum())
         .setStatistics(extremes.statistics(nulls));
   }

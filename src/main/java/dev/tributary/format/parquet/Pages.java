@@ -7,8 +7,8 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 
-/** The working memory in which one writer's chunks make their pages, one at a time. */
-final class Pages {
+/** The working memory in which one thread's row groups make their pages, one at a time. */
+public final class Pages {
   /** The page that is being made. */
   final Bytes body = new Bytes();
 
@@ -20,8 +20,8 @@ final class Pages {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Page(byte[] bytes, int plainSize) {}
 
-  Pages(Codec codec) {
-    this.codec = codec;
+  public Pages(ParquetSchema schema) {
+    this.codec = schema.options.codec();
   }
 
   Codec codec() {
@@ -34,10 +34,6 @@ final class Pages {
       numbers = new long[count + count / 4];
     }
     return numbers;
-  }
-
-  long heapBytes() {
-    return 8L * numbers.length + body.array.length + compressed.array.length;
   }
 
   static PageHeader header(PageType type) {

@@ -21,14 +21,17 @@ import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.MapType;
 import org.apache.parquet.format.SchemaElement;
 
-/** Fields as Parquet's tree, and the splitting of rows into that tree's leaves. */
-final class Schema {
+/**
+ * Fields as Parquet's tree, and the splitting of rows into that tree's leaves. Any number of files
+ * and threads may share one.
+ */
+public final class ParquetSchema {
   /** The tree, depth first. */
   final List<SchemaElement> elements = new ArrayList<>();
 
   final List<Leaf> leaves = new ArrayList<>();
 
-  private final ParquetOptions options;
+  final ParquetOptions options;
   private final List<Node> columns;
 
   /** A stored column, with the highest levels that its entries can have. */
@@ -50,7 +53,8 @@ final class Schema {
     }
   }
 
-  Schema(List<Field> fields, ParquetOptions options) {
+  /** The fields' names must differ. */
+  public ParquetSchema(List<Field> fields, ParquetOptions options) {
     this.options = options;
     elements.add(new SchemaElement("schema").setNum_children(fields.size()));
     this.columns = members(fields, new Place(List.of(), 0, 0));
