@@ -1,0 +1,234 @@
+package dev.tributary.storage;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.google.common.hash.Hashing;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A directory. A file is written and synced under a private name, and then renamed. */
+final class LocalStore implements Store {
+  /** A file's lock keeps other processes out, and this keeps out the other threads. */
+  private static final Object REPLACING = new Object();
+
+  /** The JDK keeps a native buffer as large as a thread's largest write. */
+  private static final int WRITE_BYTES = 1 << 18;
+
+  private final Path root;
+  private final Path uploads;
+
+  /** The directories whose entries have changed since they were last synced. */
+  private final Set<Path> changed = ConcurrentHashMap.newKeySet();
+
+  LocalStore(Path root) {
+    this.root = root;
+    this.uploads = root.resolve(PRIVATE + "uploads");
+  }
+
+  /** By way of a URI a name is UTF-8 on disk, whatever the locale of the process. */
+  private Path path(String name) throws IOException {
+    return Path.of(
+        URI.create(root.toUri().toString().replaceFirst("/?$", "/") + Names.toPath(name)));
+  }
+
+  @Override
+  public List<Entry> list() throws IOException {
+    if (!Files.exists(root)) {
+      return List.of();
+    }
+    Path real = root.toRealPath();
+    try (Stream<Path> files = Files.find(real, Integer.MAX_VALUE, (_, it) -> it.isRegularFile())) {
+      List<Entry> entries = new ArrayList<>();
+      for (Path file : files.sorted().toList()) {
+        entries.add(new Entry(real.toUri().relativize(file.toUri()).getPath(), Files.size(file)));
+      }
+      return entries;
+    } catch (UncheckedIOException e) {
+      throw new IOException(Location.reason(Objects.requireNonNull(e.getCause())), e);
+    }
+  }
+
+  @Override
+  public byte[] read(String name, long offset, int length) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(length);
+    try (FileChannel file = FileChannel.open(path(name))) {
+      while (bytes.hasRemaining()) {
+        if (file.read(bytes, offset + bytes.position()) < 0) {
+          throw new EOFException(name + " ends before byte " + (offset + length));
+        }
+      }
+    }
+    return bytes.array();
+  }
+
+  @Override
+  public @Nullable Versioned read(String name) throws IOException {
+    try {
+      byte[] content = Files.readAllBytes(path(name));
+      return new Versioned(content, version(content));
+    } catch (NoSuchFileException e) {
+      return null;
+    }
+  }
+
+  private static String version(byte[] content) {
+    return Hashing.sha256().hashBytes(content).toString();
+  }
+
+  @Override
+  public @Nullable String replace(String name, byte[] content, @Nullable String version)
+      throws IOException {
+    Upload upload = create(name);
+    try {
+      upload.write(content);
+      upload.seal();
+      syncDirectories();
+      synchronized (REPLACING) {
+        try (FileChannel guard = FileChannel.open(path(PRIVATE + "replace.lock"), CREATE, WRITE)) {
+          guard.lock();
+          Versioned current = read(name);
+          if (!Objects.equals(version, current == null ? null : current.version())) {
+            return null;
+          }
+          upload.publish();
+        }
+      }
+      syncDirectories();
+      return version(content);
+    } finally {
+      upload.discard();
+    }
+  }
+
+  private void syncDirectories() throws IOException {
+    for (Path directory : changed) {
+      changed.remove(directory);
+      if (Files.isReadable(directory)) {
+        try (FileChannel entries = FileChannel.open(directory)) {
+          entries.force(true);
+        }
+      }
+    }
+  }
+
+  private void createDirectories(Path directory) throws IOException {
+    for (Path above = directory; !Files.exists(above); above = parent(above)) {
+      changed.add(parent(above));
+    }
+    Files.createDirectories(directory);
+  }
+
+  private static Path parent(Path path) {
+    return Objects.requireNonNull(path.getParent());
+  }
+
+  @Override
+  public Upload create(String name) throws IOException {
+    Path target = path(name);
+    createDirectories(uploads);
+    return new LocalUpload(uploads.resolve(UUID.randomUUID() + ".tmp"), target);
+  }
+
+  @Override
+  public void discardUploads(Predicate<String> ours) throws IOException {
+    for (Entry upload : new LocalStore(uploads).list()) {
+      delete(PRIVATE + "uploads/" + upload.name());
+    }
+  }
+
+  /** The directories that it leaves empty go too, as they would in a bucket. */
+  @Override
+  public void delete(String name) throws IOException {
+    Path path = path(name);
+    if (!Files.isDirectory(parent(path))) {
+      return;
+    }
+    Files.deleteIfExists(path);
+    changed.add(parent(path));
+    for (int depth = path.getNameCount() - root.getNameCount(); depth > 1; depth--) {
+      path = parent(path);
+      if (Files.isSymbolicLink(path) || !deleteIfEmpty(path)) {
+        return;
+      }
+      changed.add(parent(path));
+    }
+  }
+
+  private static boolean deleteIfEmpty(Path directory) {
+    try {
+      return Files.deleteIfExists(directory);
+    } catch (IOException inUse) {
+      return false;
+    }
+  }
+
+  @Override
+  public @Nullable Lease lease(Duration timeout, Runnable check) throws IOException {
+    createDirectories(parent(uploads));
+    return FileLease.take(parent(uploads).toRealPath().resolve("lease.lock"));
+  }
+
+  private final class LocalUpload extends Upload {
+    private final Path temporary;
+    private final Path target;
+    private final FileChannel channel;
+
+    LocalUpload(Path temporary, Path target) throws IOException {
+      this.temporary = temporary;
+      this.target = target;
+      this.channel = FileChannel.open(temporary, CREATE_NEW, WRITE);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      for (int done = 0; done < length; ) {
+        int count = Math.min(WRITE_BYTES, length - done);
+        done += channel.write(ByteBuffer.wrap(bytes, offset + done, count));
+      }
+    }
+
+    @Override
+    public void seal() throws IOException {
+      channel.force(true);
+      channel.close();
+    }
+
+    @Override
+    public void publish() throws IOException {
+      createDirectories(parent(target));
+      Files.move(temporary, target, ATOMIC_MOVE);
+      changed.add(parent(target));
+    }
+
+    @Override
+    public void close() {
+      Quietly.close(channel);
+    }
+
+    @Override
+    public void discard() throws IOException {
+      close();
+      Files.deleteIfExists(temporary);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.tributary.storage;
+
+import com.google.common.base.Splitter;
+import com.google.common.net.PercentEscaper;
+import java.io.IOException;
+
+/** The names of files in a store. */
+final class Names {
+  private static final PercentEscaper PATH = new PercentEscaper("-_.~/", false);
+  private static final PercentEscaper VALUE = new PercentEscaper("-_.~", false);
+
+  private Names() {}
+
+  /** Whether each part names something inside the one before. */
+  static boolean isPlain(String name) {
+    return Splitter.on('/').splitToStream(name).noneMatch(part -> part.matches("\\.{0,2}"))
+        && name.chars().noneMatch(c -> c < ' ' || c == '\\');
+  }
+
+  /** A name as the path of a URL. Every use of a name passes here, and so is checked. */
+  static String toPath(String name) throws IOException {
+    if (!isPlain(name)) {
+      throw new IOException("'" + name + "' is not the name of a file inside the directory");
+    }
+    return PATH.escape(name);
+  }
+
+  /** Text as a value in a URL's query, or in a form. */
+  static String toValue(String text) {
+    return VALUE.escape(text);
+  }
+}

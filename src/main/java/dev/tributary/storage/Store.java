@@ -1,0 +1,71 @@
+package dev.tributary.storage;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files under one {@link Location}. A name is relative, with {@code /} between its parts, and
+ * one that would lead outside is refused. No reader ever sees a part of a file.
+ *
+ * <p>It is safe on any thread but an event loop, since its methods block. No exception holds a
+ * secret.
+ */
+public interface Store extends AutoCloseable {
+  /** The directory for what is not data. Readers of Hive's layout skip it. */
+  String PRIVATE = "_tributary/";
+
+  /** A file and its size. */
+  record Entry(String name, long bytes) {}
+
+  /** A file's content, and what {@link #replace} knows it by. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Versioned(byte[] content, String version) {}
+
+  /** Every file, at any depth. */
+  List<Entry> list() throws IOException;
+
+  /** Exactly these bytes of a file. */
+  byte[] read(String name, long offset, int length) throws IOException;
+
+  /** A small file, or null if there is none. */
+  @Nullable Versioned read(String name) throws IOException;
+
+  /**
+   * Writes a small file if it still has this version, or for null if it does not exist. When it is
+   * durable, so is all that was published or deleted before. After an exception it may have been
+   * written or not.
+   *
+   * @return the new version, or null if the condition did not hold
+   */
+  @Nullable String replace(String name, byte[] content, @Nullable String version)
+      throws IOException;
+
+  /** Starts a file of any size, under a name that is not in use. */
+  Upload create(String name) throws IOException;
+
+  /**
+   * Drops the uploads that any process has left unpublished. In a bucket, where others upload too,
+   * it drops only those whose names pass the test.
+   */
+  void discardUploads(Predicate<String> ours) throws IOException;
+
+  /** Deletes a file, if it is there. */
+  void delete(String name) throws IOException;
+
+  /**
+   * Becomes the one writer, or gives null if another is at work.
+   *
+   * @param timeout how long a holder must be silent to count as dead, where only that tells
+   * @param check called while waiting, and may throw to give up
+   */
+  @Nullable Lease lease(Duration timeout, Runnable check) throws IOException;
+
+  /** From now on, calls give up soon on a server that does not answer, and do not try again. */
+  default void hurry() {}
+
+  @Override
+  default void close() {}
+}
