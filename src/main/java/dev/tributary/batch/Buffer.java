@@ -47,6 +47,11 @@ public final class Buffer {
     return (bits + 63) >>> 6;
   }
 
+  /** A word with this many low bits set, of at least one. From 64 on, all are. */
+  public static long lowBits(int count) {
+    return -1L >>> (64 - Math.min(count, 64));
+  }
+
   public long size() {
     return size;
   }
@@ -137,6 +142,15 @@ public final class Buffer {
     setByte(index >>> 3, others | (value ? 1 : 0) << (index & 7));
   }
 
+  /** The first bits as longs of 0 and 1, so that a loop over longs serves booleans too. */
+  public Buffer bitsAsLongs(int count, Arena arena) {
+    Buffer longs = arena.allocate(count * 8L);
+    for (int i = 0; i < count; i++) {
+      longs.setLong(i, getByte(i >>> 3) >>> (i & 7) & 1);
+    }
+    return longs;
+  }
+
   public void fill(long offset, long length, int value) {
     Objects.checkFromIndexSize(offset, length, size);
     MemoryUtil.setMemory(address + offset, length, (byte) value);
@@ -159,6 +173,17 @@ public final class Buffer {
     Objects.checkFromIndexSize(offset, length, size);
     Objects.checkFromIndexSize(sourceOffset, length, source.size);
     MemoryUtil.copyMemory(source.address + sourceOffset, address + offset, length);
+  }
+
+  /**
+   * Copies a short string faster than {@link #copy}, in whole words. It overwrites up to eight
+   * bytes after it, so strings are written in their order.
+   */
+  public void copyWords(long offset, Buffer source, long sourceOffset, int length) {
+    setWord(offset, source.getWord(sourceOffset));
+    for (int copied = 8; copied < length; copied += 8) {
+      setWord(offset + copied, source.getWord(sourceOffset + copied));
+    }
   }
 
   /** A view for libraries, valid while this buffer is held and does not grow. */

@@ -161,11 +161,7 @@ public final class ColumnBuilder {
           values.setBit(length + i, from.getBit(Math.max(rows[i], 0)));
         }
       }
-      case LONG, DOUBLE -> {
-        for (int i = 0; i < count; i++) {
-          values.setLong(length + i, from.getLong(Math.max(rows[i], 0)));
-        }
-      }
+      case LONG, DOUBLE -> gatherWords(from, rows, count);
       case INT128 -> {
         for (int i = 0; i < count; i++) {
           int row = Math.max(rows[i], 0);
@@ -176,13 +172,39 @@ public final class ColumnBuilder {
       case BYTES -> gatherBytes(source, rows, count);
       case LIST, STRUCT -> throw new AssertionError(type);
     }
-    for (int i = 0; i < count; i++) {
-      if (rows[i] < 0 || source.isNull(rows[i])) {
-        markNull(length + i);
-      }
+    if (source.validity() != null || hasNegative(rows, count)) {
+      gatherNulls(source.validity(), rows, count);
     }
     length += count;
     return this;
+  }
+
+  private void gatherWords(Buffer from, int[] rows, int count) {
+    for (int i = 0; i < count; i++) {
+      values.setLong(length + i, from.getLong(Math.max(rows[i], 0)));
+    }
+  }
+
+  private static boolean hasNegative(int[] rows, int count) {
+    int all = 0;
+    for (int i = 0; i < count; i++) {
+      all |= rows[i];
+    }
+    return all < 0;
+  }
+
+  /** Works a word of the result at a time, with no branch on a row's being NULL. */
+  private void gatherNulls(@Nullable Buffer valid, int[] rows, int count) {
+    for (int i = 0; i < count; ) {
+      int word = (length + i) >>> 6;
+      long nulls = 0;
+      for (int end = Math.min(count, (word + 1) * 64 - length); i < end; i++) {
+        int row = Math.max(rows[i], 0);
+        long missing = valid == null ? 0 : ~valid.getByte(row >>> 3) >>> (row & 7) & 1;
+        nulls |= (missing | rows[i] >>> 31) << (length + i);
+      }
+      markNulls(word, nulls);
+    }
   }
 
   private void appendRow(Column source, int row) {
@@ -220,10 +242,7 @@ public final class ColumnBuilder {
       int target = values.getInt(length + i);
       int size = values.getInt(length + i + 1) - target;
       int origin = source.offset(Math.max(rows[i], 0));
-      // Whole words overshoot into the padding, or into bytes that the next row overwrites.
-      for (int copied = 0; copied < size; copied += 8) {
-        data.setWord((long) target + copied, from.getWord((long) origin + copied));
-      }
+      data.copyWords(target, from, origin, size);
     }
   }
 
@@ -247,11 +266,18 @@ public final class ColumnBuilder {
   }
 
   private void markNull(int row) {
+    markNulls(row >>> 6, 1L << row);
+  }
+
+  private void markNulls(int word, long nulls) {
+    if (nulls == 0) {
+      return;
+    }
     if (validity == null) {
       validity = arena.allocate(0);
       growValidity(validity);
     }
-    validity.setBit(row, false);
+    validity.setLong(word, validity.getLong(word) & ~nulls);
   }
 
   private void growValidity(Buffer bits) {

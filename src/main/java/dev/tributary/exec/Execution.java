@@ -1,5 +1,6 @@
 package dev.tributary.exec;
 
+import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
@@ -17,6 +18,8 @@ import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
 import dev.tributary.source.TryInParts;
 import io.smallrye.mutiny.Multi;
+import java.util.Arrays;
+import java.util.List;
 
 /** Turns a bound and placed plan into a stream. */
 public final class Execution {
@@ -59,6 +62,7 @@ public final class Execution {
       case Plan.Values values ->
           scope.pipe(Multi.createFrom().<Batch>empty(), _ -> new ValuesStage(values, scope));
       case Plan.Filter filter -> Maps.filter(run(filter.input()), filter.condition(), scope);
+      case Plan.Project(Plan.Filter filter, var expressions) -> projectKept(filter, expressions);
       case Plan.Project project ->
           Maps.project(run(project.input(), wanted), project.expressions(), scope);
       case Plan.Limit limit -> limit(limit);
@@ -74,6 +78,24 @@ public final class Execution {
       case Plan.Join join -> Joins.join(join, run(join.left()), run(join.right()), spill);
       case Plan.AsofJoin join -> Joins.asof(join, run(join.left()), run(join.right()), spill);
     };
+  }
+
+  /** A column that only the condition reads, often a long text, is not copied. */
+  private Multi<Batch> projectKept(Plan.Filter filter, List<Expr> expressions) {
+    int[] read =
+        expressions.stream().flatMapToInt(e -> e.columns().stream()).distinct().sorted().toArray();
+    Multi<Batch> kept =
+        Maps.filter(
+            run(filter.input()),
+            filter.condition(),
+            batch -> Arrays.stream(read).mapToObj(batch::column).toList(),
+            scope);
+    return Maps.project(
+        observe(kept, observer.running(filter)),
+        expressions.stream()
+            .map(e -> e.renumber(column -> Arrays.binarySearch(read, column)))
+            .toList(),
+        scope);
   }
 
   private Multi<Batch> limit(Plan.Limit limit) {

@@ -76,7 +76,7 @@ public final class LikePattern {
   }
 
   public boolean matches(byte[] text, int from, int to) {
-    int position = matchAt(segments[0], text, from, to);
+    int position = startsWith(text, from, to);
     int last = segments.length - 1;
     if (last == 0) {
       return position == to;
@@ -87,6 +87,17 @@ public final class LikePattern {
           search == null ? find(segments[i], text, position, to) : search.find(text, position, to);
     }
     return position >= 0 && endsWith(segments[last], text, position, to);
+  }
+
+  /** Where the first segment ends, or -1. Most have no wildcard, and are compared at once. */
+  private int startsWith(byte[] text, int from, int to) {
+    byte[] segment = segments[0];
+    int end = from + Math.min(segment.length, to - from);
+    int differing = Arrays.mismatch(segment, 0, segment.length, text, from, end);
+    if (differing < 0) {
+      return end;
+    }
+    return segment[differing] == ANY ? matchAt(segment, text, from, to) : -1;
   }
 
   /** Where the segment's first occurrence ends, or -1. */

@@ -63,8 +63,8 @@ public final class Aggregator {
     accumulate(
         column -> input.apply(column).take(kept, count, scratch),
         count,
-        pick(groups, kept, count),
-        pick(scopes, kept, count),
+        Positions.pick(groups, kept, count),
+        Positions.pick(scopes, kept, count),
         scratch);
   }
 
@@ -117,13 +117,5 @@ public final class Aggregator {
   /** The values of some groups. If it holds all rows, groups are read once and in order. */
   public Column result(int from, int to, Arena arena) {
     return accumulator.result(from, to, arena);
-  }
-
-  private static int[] pick(int[] numbers, int[] rows, int count) {
-    int[] picked = new int[count];
-    for (int i = 0; i < count; i++) {
-      picked[i] = numbers[rows[i]];
-    }
-    return picked;
   }
 }

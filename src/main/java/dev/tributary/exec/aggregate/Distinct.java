@@ -5,39 +5,33 @@ import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.hash.KeyTable;
-import dev.tributary.exec.hash.PairTable;
+import dev.tributary.exec.hash.PairSet;
+import dev.tributary.exec.rows.Positions;
 import java.util.List;
 
 /** Drops the rows whose arguments have come before in the same scope. */
 final class Distinct {
   private final KeyTable values;
-
-  /** For each value, the first scope that had it, plus one. Many values never have a second. */
-  private final Buffer firstScopes;
-
-  private final PairTable laterScopes;
+  private final PairSet seen;
 
   Distinct(List<Type> types, Arena arena) {
     values = new KeyTable(types, arena);
-    firstScopes = arena.allocate(0);
-    laterScopes = new PairTable(arena);
+    seen = new PairSet(arena);
   }
 
   Selection firstSeen(
       List<Column> arguments, int rows, Selection selection, int[] scopes, Arena scratch) {
     int[] ids = values.insert(arguments, rows, scratch);
-    firstScopes.ensureZeroed(values.size() * 4L);
+    Buffer fresh =
+        seen.add(
+            Positions.pick(scopes, selection.rows(), selection.count()),
+            Positions.pick(ids, selection.rows(), selection.count()),
+            scratch);
     int[] kept = new int[selection.count()];
     int count = 0;
-    for (int i = 0; i < selection.count(); i++) {
-      int row = selection.rows()[i];
-      int first = firstScopes.getInt(ids[row]) - 1;
-      if (first < 0) {
-        firstScopes.setInt(ids[row], scopes[row] + 1);
-        kept[count++] = row;
-      } else if (first != scopes[row] && laterScopes.add(scopes[row], ids[row])) {
-        kept[count++] = row;
-      }
+    for (int i = 0; i < kept.length; i++) {
+      kept[count] = selection.rows()[i];
+      count += fresh.getBit(i) ? 1 : 0;
     }
     return new Selection(kept, count, selection.groups(), selection.oneGroup());
   }

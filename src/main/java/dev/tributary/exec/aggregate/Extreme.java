@@ -35,30 +35,35 @@ final class Extreme extends FixedState {
   @Override
   public void add(List<Column> inputs, Selection selection, Arena scratch) {
     Buffer values = inputs.getFirst().values();
-    int[] rows = selection.rows();
-    if (selection.oneGroup()) {
-      long best = Long.MIN_VALUE;
-      for (int i = 0; i < selection.count(); i++) {
-        best = Math.max(best, rank(values, rows[i]));
-      }
-      store(0, 0, best, selection.count());
-      return;
+    if (layout == Type.Layout.BIT) {
+      values = values.bitsAsLongs(inputs.getFirst().length(), scratch);
     }
-    int[] groups = selection.groups();
-    for (int i = 0; i < selection.count(); i++) {
-      long at = at(groups[rows[i]]);
-      store(at, at, rank(values, rows[i]), 1);
+    if (selection.oneGroup()) {
+      addToFirst(values, selection.rows(), selection.count());
+    } else {
+      addToGroups(values, selection.rows(), selection.count(), selection.groups());
     }
   }
 
-  private long rank(Buffer values, int row) {
-    if (layout == Type.Layout.LONG) {
-      return values.getLong(row) ^ flip;
+  private void addToFirst(Buffer values, int[] rows, int count) {
+    long best = Long.MIN_VALUE;
+    for (int i = 0; i < count; i++) {
+      best = Math.max(best, rank(values.getLong(rows[i])));
     }
+    store(0, 0, best, count);
+  }
+
+  private void addToGroups(Buffer values, int[] rows, int count, int[] groups) {
+    for (int i = 0; i < count; i++) {
+      int row = rows[i];
+      long at = at(groups[row]);
+      store(at, at, rank(values.getLong(row)), 1);
+    }
+  }
+
+  private long rank(long word) {
     return flip
-        ^ (layout == Type.Layout.DOUBLE
-            ? RowOrder.word(values.getDouble(row))
-            : values.getBit(row) ? 1 : 0);
+        ^ (layout == Type.Layout.DOUBLE ? RowOrder.word(Double.longBitsToDouble(word)) : word);
   }
 
   /** The state holds a rank with its sign flipped, so that zero stands for the lowest. */

@@ -7,6 +7,7 @@ import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.hash.KeyTable;
+import dev.tributary.exec.hash.PairSet;
 import dev.tributary.exec.rows.Expressions;
 import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.MapStage;
@@ -15,24 +16,30 @@ import java.util.List;
 
 /** Adds a BOOLEAN that is true in the first row of each key. */
 final class FirstSeenStage extends MapStage implements FreezingStage.Keyed {
-  private final Expressions keys;
-  private final KeyTable table;
+  private final Expressions groupKeys;
+  private final Expressions valueKeys;
+  private final KeyTable groups;
+  private final KeyTable values;
+  private final PairSet seen;
   private final Arena state;
 
+  /** The last key is the one that is expected to have the most values. */
   FirstSeenStage(List<Expr> keys, Arena state) {
-    this.keys = new Expressions(keys);
-    this.table = new KeyTable(this.keys.types(), state);
+    this.groupKeys = new Expressions(keys.subList(0, keys.size() - 1));
+    this.valueKeys = new Expressions(List.of(keys.getLast()));
+    this.groups = new KeyTable(groupKeys.types(), state);
+    this.values = new KeyTable(valueKeys.types(), state);
+    this.seen = new PairSet(state);
     this.state = state;
   }
 
   @Override
   protected Batch map(Batch batch, Arena scratch) {
-    int known = table.size();
-    int[] ids = table.insert(keys.evaluate(batch, scratch), batch.rows(), scratch);
-    Buffer first = scratch.allocateBits(batch.rows());
-    for (int row : table.firstRows(ids, known)) {
-      first.setBit(row, true);
-    }
+    Buffer first =
+        seen.add(
+            groups.insert(groupKeys.evaluate(batch, scratch), batch.rows(), scratch),
+            values.insert(valueKeys.evaluate(batch, scratch), batch.rows(), scratch),
+            scratch);
     Column mark = Column.fixed(Type.BOOLEAN, batch.rows(), null, first);
     return new Batch(Lists.concat(batch.columns(), List.of(mark)), batch.rows());
   }
@@ -44,6 +51,9 @@ final class FirstSeenStage extends MapStage implements FreezingStage.Keyed {
 
   @Override
   public int[] find(Batch batch, Arena scratch) {
-    return table.find(keys.evaluate(batch, scratch), batch.rows(), scratch);
+    return seen.find(
+        groups.find(groupKeys.evaluate(batch, scratch), batch.rows(), scratch),
+        values.find(valueKeys.evaluate(batch, scratch), batch.rows(), scratch),
+        scratch);
   }
 }

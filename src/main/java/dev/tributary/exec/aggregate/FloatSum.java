@@ -23,20 +23,27 @@ final class FloatSum extends FixedState {
   @Override
   public void add(List<Column> inputs, Selection selection, Arena scratch) {
     Buffer values = inputs.getFirst().values();
-    int[] rows = selection.rows();
     if (selection.oneGroup()) {
-      double sum = 0;
-      for (int i = 0; i < selection.count(); i++) {
-        sum += values.getDouble(rows[i]);
-      }
-      setDouble(0, getDouble(0) + sum);
-      increase(COUNT, selection.count());
-      return;
+      addToFirst(values, selection.rows(), selection.count());
+    } else {
+      addToGroups(values, selection.rows(), selection.count(), selection.groups());
     }
-    int[] groups = selection.groups();
-    for (int i = 0; i < selection.count(); i++) {
-      long at = at(groups[rows[i]]);
-      setDouble(at, getDouble(at) + values.getDouble(rows[i]));
+  }
+
+  private void addToFirst(Buffer values, int[] rows, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += values.getDouble(rows[i]);
+    }
+    setDouble(0, getDouble(0) + sum);
+    increase(COUNT, count);
+  }
+
+  private void addToGroups(Buffer values, int[] rows, int count, int[] groups) {
+    for (int i = 0; i < count; i++) {
+      int row = rows[i];
+      long at = at(groups[row]);
+      setDouble(at, getDouble(at) + values.getDouble(row));
       increase(at + COUNT, 1);
     }
   }

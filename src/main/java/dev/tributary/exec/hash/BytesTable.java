@@ -28,6 +28,17 @@ final class BytesTable {
   @SuppressWarnings("UnusedVariable")
   private long prefetched;
 
+  /** A row's string is the part of the data between its offsets, in units of so many bytes. */
+  record Spans(Buffer offsets, Buffer data, int width) {
+    long start(int row) {
+      return (long) offsets.getInt(row) * width;
+    }
+
+    int length(int row) {
+      return (offsets.getInt(row + 1) - offsets.getInt(row)) * width;
+    }
+  }
+
   BytesTable(WordTable words, Arena arena) {
     this.words = words;
     this.places = arena.allocate(0);
@@ -47,23 +58,44 @@ final class BytesTable {
     return mix(hash ^ data.getWord(start + last)) | HASHED;
   }
 
+  /** The id of each string in a range of rows, or -1. Their words are left in {@code sought}. */
+  int[] find(Spans spans, int from, int to, Buffer sought) {
+    writeWords(spans, from, to, sought);
+    int[] ids = words.find(sought, from, to);
+    for (int first = 0; used > 0 && first < ids.length; first += WordTable.BLOCK) {
+      int end = Math.min(ids.length, first + WordTable.BLOCK);
+      if (used >= CACHED_BYTES) {
+        prefetch(sought, from, ids, first, end);
+      }
+      confirm(spans, sought, from, ids, first, end);
+    }
+    return ids;
+  }
+
+  private static void writeWords(Spans spans, int from, int to, Buffer sought) {
+    for (int row = from; row < to; row++) {
+      sought.setLong(row, word(spans.data(), spans.start(row), spans.length(row)));
+    }
+  }
+
+  private void confirm(Spans spans, Buffer sought, int from, int[] ids, int first, int end) {
+    for (int i = first; i < end; i++) {
+      long word = sought.getLong(from + i);
+      if (word < 0 && ids[i] >= 0 && !matches(places.getLong(ids[i]), spans, from + i)) {
+        ids[i] = id(word, spans, from + i, false);
+      }
+    }
+  }
+
   /**
-   * Loads what looking up some words will read. A lookup is three dependent cache misses; taken one
-   * level at a time for the whole batch, they overlap.
+   * Loads what confirming some ids will read. That is two dependent cache misses; taken one level
+   * at a time for many rows, they overlap.
    */
-  void prefetch(Buffer sought, int count) {
-    if (used < CACHED_BYTES) {
-      return;
-    }
-    int[] ids = new int[count];
-    int found = 0;
-    for (int i = 0; i < count; i++) {
-      ids[found] = sought.getLong(i) < 0 ? words.id(sought.getLong(i), false) : -1;
-      found += ids[found] < 0 ? 0 : 1;
-    }
-    long[] starts = new long[found];
-    for (int i = 0; i < found; i++) {
-      starts[i] = places.getLong(ids[i]);
+  private void prefetch(Buffer sought, int from, int[] ids, int first, int end) {
+    long[] starts = new long[end - first];
+    for (int i = first; i < end; i++) {
+      long hasCopy = (sought.getLong(from + i) & ~(long) ids[i]) >> 63;
+      starts[i - first] = places.getLong(ids[i] & (int) hasCopy) & hasCopy;
     }
     long sum = 0;
     for (long start : starts) {
@@ -72,21 +104,20 @@ final class BytesTable {
     prefetched = sum;
   }
 
-  /** As {@link WordTable#id}, for a string and its {@link #word}. */
-  int id(long word, Buffer data, long start, int length, boolean insert) {
-    return length < 8 ? words.id(word, insert) : longId(word, data, start, length, insert);
-  }
-
-  private int longId(long word, Buffer data, long start, int length, boolean insert) {
+  /** As {@link WordTable#id}, for a row's string and its {@link #word}. */
+  int id(long word, Spans spans, int row, boolean insert) {
+    if (word >= 0) {
+      return words.id(word, insert);
+    }
     int known = words.size();
     // A string whose hash belongs to another one tries the next hash.
     for (long hash = word; ; hash++) {
       int id = words.id(hash | HASHED, insert);
       if (id == known) {
-        copy(id, data, start, length);
+        copy(id, spans.data(), spans.start(row), spans.length(row));
         return id;
       }
-      if (id < 0 || matches(places.getLong(id), data, start, length)) {
+      if (id < 0 || matches(places.getLong(id), spans, row)) {
         return id;
       }
     }
@@ -101,7 +132,10 @@ final class BytesTable {
     used += 4L + length;
   }
 
-  private boolean matches(long place, Buffer data, long start, int length) {
+  private boolean matches(long place, Spans spans, int row) {
+    Buffer data = spans.data();
+    long start = spans.start(row);
+    int length = spans.length(row);
     if ((int) copies.getWord(place) != length) {
       return false;
     }

@@ -7,7 +7,9 @@ import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
+import dev.tributary.exec.hash.BytesTable.Spans;
 import dev.tributary.exec.rows.Positions;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the distinct values of one column, NULL among them. */
@@ -36,28 +38,21 @@ final class ColumnTable {
   /** An id for each of the first rows, as {@link WordTable#id} gives it. */
   int[] ids(Column column, int rows, boolean insert, Arena scratch) {
     return switch (column.type().layout()) {
-      case BIT -> wordIds(column, bitWords(column.values(), rows, scratch), rows, insert);
+      case BIT -> wordIds(column, column.values().bitsAsLongs(rows, scratch), rows, insert);
       case LONG -> wordIds(column, column.values(), rows, insert);
       case DOUBLE -> wordIds(column, floatWords(column.values(), rows, scratch), rows, insert);
       case INT128 -> {
         Buffer offsets = Positions.identity(rows + 1, scratch);
-        yield spanIds(column, offsets, column.values(), 16, rows, insert, scratch);
+        yield spanIds(column, new Spans(offsets, column.values(), 16), rows, insert, scratch);
       }
-      case BYTES -> spanIds(column, column.values(), column.data(), 1, rows, insert, scratch);
+      case BYTES ->
+          spanIds(column, new Spans(column.values(), column.data(), 1), rows, insert, scratch);
       case LIST -> {
         Buffer elements = partIds(column, rows == 0 ? 0 : column.offset(rows), insert, scratch);
-        yield spanIds(column, column.values(), elements, 8, rows, insert, scratch);
+        yield spanIds(column, new Spans(column.values(), elements, 8), rows, insert, scratch);
       }
       case STRUCT -> wordIds(column, partIds(column, rows, insert, scratch), rows, insert);
     };
-  }
-
-  private static Buffer bitWords(Buffer bits, int rows, Arena scratch) {
-    Buffer result = scratch.allocate(rows * 8L);
-    for (int i = 0; i < rows; i++) {
-      result.setLong(i, bits.getBit(i) ? 1 : 0);
-    }
-    return result;
   }
 
   private static Buffer floatWords(Buffer floats, int rows, Arena scratch) {
@@ -75,45 +70,29 @@ final class ColumnTable {
   }
 
   private int[] wordIds(Column column, Buffer sought, int rows, boolean insert) {
-    int[] ids = new int[rows];
-    for (int i = 0; i < rows; i++) {
-      ids[i] = column.isNull(i) ? nullId(insert) : words.id(sought.getLong(i), insert);
-    }
-    return ids;
+    int[] ids = words.findAll(sought, rows, insert);
+    return complete(column, ids, insert, row -> words.id(sought.getLong(row), true));
   }
 
-  /**
-   * A row's key is the part of {@code data} between its offsets, in units of {@code width} bytes.
-   */
-  private int[] spanIds(
-      Column column,
-      Buffer offsets,
-      Buffer data,
-      int width,
-      int rows,
-      boolean insert,
-      Arena scratch) {
+  private int[] spanIds(Column column, Spans spans, int rows, boolean insert, Arena scratch) {
     Buffer sought = scratch.allocate(rows * 8L);
-    for (int i = 0; i < rows; i++) {
-      int start = offsets.getInt(i);
-      int length = (offsets.getInt(i + 1) - start) * width;
-      sought.setLong(i, BytesTable.word(data, (long) start * width, length));
-    }
-    bytes.prefetch(sought, rows);
-    int[] ids = new int[rows];
-    for (int i = 0; i < rows; i++) {
-      int start = offsets.getInt(i);
-      int length = (offsets.getInt(i + 1) - start) * width;
-      ids[i] =
-          column.isNull(i)
-              ? nullId(insert)
-              : bytes.id(sought.getLong(i), data, (long) start * width, length, insert);
+    int[] ids = words.share(rows, insert, (from, to) -> bytes.find(spans, from, to, sought));
+    return complete(column, ids, insert, row -> bytes.id(sought.getLong(row), spans, row, true));
+  }
+
+  /** Overrules what was found for the garbage of NULLs, and numbers new keys in their order. */
+  private int[] complete(Column column, int[] ids, boolean insert, IntUnaryOperator add) {
+    Positions.fillNulls(column, ids, nullId);
+    if (insert) {
+      for (int row : Positions.negative(ids)) {
+        ids[row] = column.isNull(row) ? nullId() : add.applyAsInt(row);
+      }
     }
     return ids;
   }
 
-  private int nullId(boolean insert) {
-    if (nullId < 0 && insert) {
+  private int nullId() {
+    if (nullId < 0) {
       nullId = words.reserve();
     }
     return nullId;

@@ -54,7 +54,8 @@ public final class KeyTable {
     }
     int[] ids = columns.getFirst().ids(keys.getFirst(), rows, insert, scratch);
     for (int i = 1; i < columns.size(); i++) {
-      pairs.get(i - 1).combine(ids, columns.get(i).ids(keys.get(i), rows, insert, scratch), insert);
+      int[] seconds = columns.get(i).ids(keys.get(i), rows, insert, scratch);
+      ids = pairs.get(i - 1).ids(ids, seconds, insert, scratch);
     }
     size = pairs.isEmpty() ? columns.getFirst().size() : pairs.getLast().size();
     return ids;

@@ -1,33 +1,67 @@
 package dev.tributary.exec.hash;
 
 import dev.tributary.batch.Arena;
+import dev.tributary.batch.Buffer;
+import dev.tributary.exec.rows.Positions;
 
 /** Numbers pairs of ids from 0, in the order in which they first come. */
-public final class PairTable {
+final class PairTable {
+  /** Words of more bits are unlikely to fill a direct table, and are not worth renaming again. */
+  private static final int MAX_DENSE_BITS = 26;
+
   private final WordTable words;
 
-  public PairTable(Arena arena) {
+  /** A pair's word has its second id in so many low bits. Fewer keep the words close together. */
+  private int bits;
+
+  PairTable(Arena arena) {
     words = new WordTable(arena);
   }
 
-  public int size() {
+  int size() {
     return words.size();
   }
 
-  /** Adds a pair, and says whether it is new. */
-  public boolean add(int first, int second) {
-    int known = words.size();
-    return words.id(word(first, second), true) == known;
+  /** Each pair's id, as {@link WordTable#id} gives it. No pair with a -1 is ever found. */
+  int[] ids(int[] firsts, int[] seconds, boolean insert, Arena scratch) {
+    if (insert) {
+      makeRoom(firsts, seconds);
+    }
+    Buffer sought = words(firsts, seconds, scratch);
+    int[] ids = words.findAll(sought, firsts.length, insert);
+    if (insert) {
+      for (int row : Positions.negative(ids)) {
+        ids[row] = words.id(sought.getLong(row), true);
+      }
+    }
+    return ids;
   }
 
-  /** Replaces each of {@code firsts} by its pair's id. No pair with a -1 is ever found. */
-  void combine(int[] firsts, int[] seconds, boolean insert) {
-    for (int i = 0; i < firsts.length; i++) {
-      firsts[i] = words.id(word(firsts[i], seconds[i]), insert);
+  private void makeRoom(int[] firsts, int[] seconds) {
+    int before = bits;
+    int needed = bitsOf(seconds);
+    if (needed > before) {
+      int wider = bitsOf(firsts) + needed > MAX_DENSE_BITS ? Integer.SIZE : needed;
+      words.rename(word -> word >>> before << wider | word & ((1L << before) - 1));
+      bits = wider;
     }
   }
 
-  private static long word(int first, int second) {
-    return (long) first << 32 | Integer.toUnsignedLong(second);
+  private static int bitsOf(int[] ids) {
+    int all = 0;
+    for (int id : ids) {
+      all |= id;
+    }
+    return Integer.SIZE - Integer.numberOfLeadingZeros(all);
+  }
+
+  /** The word is negative, as no stored one is, if an id is -1 or the second does not fit. */
+  private Buffer words(int[] firsts, int[] seconds, Arena scratch) {
+    Buffer sought = scratch.allocate(firsts.length * 8L);
+    long greatest = (1L << bits) - 1;
+    for (int i = 0; i < firsts.length; i++) {
+      sought.setLong(i, (long) firsts[i] << bits | seconds[i] | (greatest - seconds[i]) >> 63);
+    }
+    return sought;
   }
 }

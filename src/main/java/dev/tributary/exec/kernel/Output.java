@@ -90,9 +90,9 @@ final class Output {
     setInt128(row, Math.multiplyHigh(first, second), first * second);
   }
 
-  /** False if none of the 64 rows from this multiple of 64 will be read. */
-  boolean wantsAnyOf64(int first) {
-    return frame.activeWord(first >>> 6) != 0;
+  /** Which of 64 rows may be read. */
+  long activeWord(int word) {
+    return frame.activeWord(word);
   }
 
   /** Whether the row's value will be read. */

@@ -113,10 +113,7 @@ final class TextLoops {
       int from = Bytes.skip(source, text.start(row), text.end(row), skipped);
       int count = Bytes.skip(source, from, text.end(row), length) - from;
       data.ensure(Math.addExact(size, count));
-      // Whole words overshoot into the padding, or into bytes that the next row overwrites.
-      for (int copied = 0; copied < count; copied += 8) {
-        data.setWord((long) size + copied, source.getWord((long) from + copied));
-      }
+      data.copyWords(size, source, from, count);
       size += count;
       offsets.setInt(row + 1, size);
     }

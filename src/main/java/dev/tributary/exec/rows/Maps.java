@@ -4,17 +4,25 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** The operators that look at one row at a time. */
 public final class Maps {
   private Maps() {}
 
   public static Multi<Batch> filter(Multi<Batch> input, Expr condition, Scope scope) {
+    return filter(input, condition, Batch::columns, scope);
+  }
+
+  /** As the other {@code filter}, and it gives, and so copies, only some of the columns. */
+  public static Multi<Batch> filter(
+      Multi<Batch> input, Expr condition, Function<Batch, List<Column>> kept, Scope scope) {
     Expressions test = new Expressions(List.of(condition));
     return map(
         input,
@@ -25,9 +33,10 @@ public final class Maps {
           if (count == 0) {
             return Batch.NOT_YET;
           }
-          return count == batch.rows()
-              ? new Batch(batch.columns(), count)
-              : batch.take(rows, count, scratch);
+          List<Column> columns = kept.apply(batch);
+          return new Batch(
+              count == batch.rows() ? columns : Positions.take(columns, rows, count, scratch),
+              count);
         });
   }
 

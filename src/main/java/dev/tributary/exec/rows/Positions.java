@@ -44,6 +44,15 @@ public final class Positions {
     return rows;
   }
 
+  /** The numbers at the first {@code count} of some rows. */
+  public static int[] pick(int[] numbers, int[] rows, int count) {
+    int[] picked = new int[count];
+    for (int i = 0; i < count; i++) {
+      picked[i] = numbers[rows[i]];
+    }
+    return picked;
+  }
+
   /** Where the batch that starts at {@code from} ends, of {@code total} rows. */
   public static int batchEnd(int from, int total) {
     return from + Math.min(Batch.TARGET_ROWS, total - from);
@@ -81,10 +90,31 @@ public final class Positions {
 
   /** Sets {@code numbers} to -1 at the rows where {@code column} is NULL. */
   public static void clearNulls(Column column, int[] numbers) {
-    if (column.validity() != null) {
-      for (int row = 0; row < column.length(); row++) {
-        numbers[row] = column.isNull(row) ? -1 : numbers[row];
+    fillNulls(column, numbers, -1);
+  }
+
+  /** Sets {@code numbers} to {@code value} at the rows where {@code column} is NULL. */
+  public static void fillNulls(Column column, int[] numbers, int value) {
+    Buffer validity = column.validity();
+    for (int first = 0; validity != null && first < numbers.length; first += 64) {
+      long nulls = ~validity.getLong(first >>> 6) & Buffer.lowBits(numbers.length - first);
+      for (; nulls != 0; nulls &= nulls - 1) {
+        numbers[first + Long.numberOfTrailingZeros(nulls)] = value;
       }
     }
+  }
+
+  /** The rows whose numbers are negative, in order. */
+  public static int[] negative(int[] numbers) {
+    int count = 0;
+    for (int number : numbers) {
+      count += number >>> 31;
+    }
+    int[] rows = new int[count];
+    for (int row = 0, found = 0; found < count; row++) {
+      rows[found] = row;
+      found += numbers[row] >>> 31;
+    }
+    return rows;
   }
 }
