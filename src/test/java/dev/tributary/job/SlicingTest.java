@@ -76,7 +76,7 @@ class SlicingTest {
       quoteCharacter = '"',
       textBlock =
           """
-          true  | SELECT * FROM cpu
+          true  | SELECT time, host, n FROM cpu
           true  | SELECT time, n + 1, now() FROM cpu WHERE n % 2 = 0 ORDER BY n
           true  | SELECT CAST(time AS TIMESTAMPTZ), n FROM cpu
           true  | SELECT time, n FROM cpu UNION ALL SELECT time, m FROM mem

@@ -1,6 +1,5 @@
 package dev.tributary.source.influxdb1;
 
-import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.SourceTable;
@@ -12,7 +11,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * A measurement as a table: the time, then the tags and fields by name.
+ * A measurement as a table: the time, the tags and the fields, by name as in InfluxDB 3.
  *
  * @param keys what each column shows
  * @param storedTypes the fields' types when the schema was read
@@ -39,11 +38,11 @@ record MeasurementTable(
       }
       named.put(name, new Key(Key.Role.TAG, tag, Type.VARCHAR));
     }
-    // The server ignores a tag or a field of this name.
-    named.remove("time");
-    List<SourceColumn> columns = new ArrayList<>(List.of(Key.TIME.column("time")));
+    // The server takes no tag or field of this name.
+    named.put("time", Key.TIME);
+    List<SourceColumn> columns = new ArrayList<>();
     named.forEach((name, key) -> columns.add(key.column(name)));
-    List<Key> keys = Plans.concat(List.of(Key.TIME), List.copyOf(named.values()));
+    List<Key> keys = List.copyOf(named.values());
     return new MeasurementTable(List.of(source), columns, keys, fields, measurement);
   }
 

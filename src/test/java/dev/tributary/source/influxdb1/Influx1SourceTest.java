@@ -34,7 +34,7 @@ class Influx1SourceTest {
         "m f=4.9e-324,i=0i 0",
         "m f=1.7976931348623157e308,i=9223372036854775807i " + last);
     Queries m = influx.table("m");
-    assertThat(m.run("SELECT * FROM t").rows())
+    assertThat(m.run("SELECT time, b, f, i, k, s FROM t").rows())
         .containsExactly(
             row(first, true, -0.0, Long.MIN_VALUE, "日本", ""),
             row(-1L, false, 1.0, 9007199254740993L, null, "a\"\\<😀"),
@@ -137,7 +137,7 @@ class Influx1SourceTest {
     influx.server.write(influx.database, "a.b", "m other=2 2");
     assertThat(influx.table("m").run("SELECT * FROM t").rows()).containsExactly(row(1L, 1.0));
     assertThat(influx.table("m", "retention_policy", "a.b").run("SELECT * FROM t").rows())
-        .containsExactly(row(2L, 2.0));
+        .containsExactly(row(2.0, 2L));
   }
 
   @Test
