@@ -1,0 +1,13 @@
+kind: job
+metadata:
+  name: archive_cpu
+  version: "1.0"
+  description: Keeps a Parquet copy of the cpu measurement, one directory a day
+spec:
+  query: SELECT * FROM cpu
+  destination:
+    # Or s3://bucket/prefix.
+    path: target/archive/cpu
+    mode: incremental
+    partition_by: [day(time)]
+    lookback: 2h
