@@ -65,7 +65,8 @@ class CorpusTest {
         return; // The other placements have this table in each source.
       }
       example.checkRows(json(engine, query));
-      if (pushdown && example.says("pushed", placement)) {
+      // InfluxDB 1.x shares the skips of version 3, but InfluxQL runs far less than its SQL.
+      if (pushdown && example.says("pushed", placement) && placement != Placement.INFLUXDB_1) {
         assertThat(query.plan() instanceof Plan.Fetch)
             .as("%s is pushed whole", example.place())
             .isTrue();

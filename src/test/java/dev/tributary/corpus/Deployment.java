@@ -1,6 +1,7 @@
 package dev.tributary.corpus;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.tributary.testing.Influx1Server;
 import dev.tributary.testing.InfluxServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +29,8 @@ public final class Deployment implements AutoCloseable {
             new ClickHouseStore(),
             "influxdb",
             new InfluxStore(),
+            "influxdb1",
+            new Influx1Store(),
             "csv",
             new CsvStore(directory));
   }
@@ -57,7 +60,9 @@ public final class Deployment implements AutoCloseable {
     return Map.of(
         ClickHouseStore.USER, placement.user().name(),
         ClickHouseStore.PASSWORD, placement.user().password(),
-        InfluxStore.TOKEN, InfluxServer.shared().token());
+        InfluxStore.TOKEN, InfluxServer.shared().token(),
+        Influx1Store.USER, Influx1Server.USER,
+        Influx1Store.PASSWORD, Influx1Server.PASSWORD);
   }
 
   /** JSON is YAML too. */

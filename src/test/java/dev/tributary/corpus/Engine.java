@@ -16,6 +16,7 @@ import dev.tributary.source.SourceType;
 import dev.tributary.source.clickhouse.ClickHouseSourceType;
 import dev.tributary.source.csv.CsvSourceType;
 import dev.tributary.source.influxdb.InfluxSourceType;
+import dev.tributary.source.influxdb1.Influx1SourceType;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.MemoryTable;
 import dev.tributary.testing.Rows;
@@ -46,6 +47,7 @@ public final class Engine implements AutoCloseable {
         List.of(
             new ClickHouseSourceType(services),
             new InfluxSourceType(services),
+            new Influx1SourceType(services),
             new CsvSourceType(services));
     for (SourceDefinition definition : ContextFile.load(deployment.context(placement))) {
       SourceType type =

@@ -27,9 +27,7 @@ final class InfluxStore implements Store {
 
   @Override
   public Map<String, Object> write(TableData table) {
-    boolean plain =
-        table.columns().stream()
-            .allMatch(c -> isNative(table, c) && table.values(c).findAny().isPresent());
+    boolean plain = isPlain(table);
     List<String> lines = new ArrayList<>();
     for (List<String> row : table.rows()) {
       lines.add(line(table, row, lines.size(), plain ? List.of() : List.of("present=true")));
@@ -44,6 +42,12 @@ final class InfluxStore implements Store {
     Map<String, String> options =
         Map.of("database", database, "token_env", TOKEN, kind, plain ? table.name() : query(table));
     return Map.of("type", "influxdb", "connection_string", server.url(), "options", options);
+  }
+
+  /** Whether a measurement holds the table as it is. */
+  static boolean isPlain(TableData table) {
+    return table.columns().stream()
+        .allMatch(c -> isNative(table, c) && table.values(c).findAny().isPresent());
   }
 
   private static boolean isNative(TableData table, Column column) {
@@ -71,7 +75,7 @@ final class InfluxStore implements Store {
         .collect(joining(", ", "SELECT ", " FROM \"" + table.name() + "\" WHERE present"));
   }
 
-  private static String line(TableData table, List<String> row, long number, List<String> extra) {
+  static String line(TableData table, List<String> row, long number, List<String> extra) {
     StringBuilder series = new StringBuilder(table.name());
     List<String> fields = new ArrayList<>(extra);
     long time = number;

@@ -14,6 +14,7 @@ public enum Placement {
   CLICKHOUSE_COMPATIBILITY("clickhouse"),
   CLICKHOUSE_COMPILING("clickhouse"),
   INFLUXDB("influxdb"),
+  INFLUXDB_1("influxdb1"),
   CSV("csv"),
   MIXED_1("clickhouse", "influxdb", "csv"),
   MIXED_2("influxdb", "csv", "clickhouse"),
