@@ -7,6 +7,7 @@ import dev.tributary.job.JobService;
 import dev.tributary.job.Jobs;
 import dev.tributary.job.Ledger;
 import dev.tributary.job.Runner;
+import dev.tributary.job.parquet.ParquetDestinationType;
 import dev.tributary.pipeline.Registry;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.configuration.MemorySize;
@@ -42,7 +43,7 @@ final class JobWiring {
 
   /** Each kind of destination is registered here. */
   private static List<DestinationType> destinationTypes(Vertx vertx) {
-    return List.of();
+    return List.of(new ParquetDestinationType(vertx, System.getenv()));
   }
 
   /** Loads the jobs, once the registry has its tables. */

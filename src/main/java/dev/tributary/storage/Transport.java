@@ -11,6 +11,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
@@ -70,22 +71,25 @@ final class Transport implements AutoCloseable {
     Future<Answer> answer;
     try {
       headers.forEach(request.setAbsoluteURI(url)::putHeader);
+      Buffer content = Buffer.buffer(Unpooled.wrappedBuffer(body));
       answer =
           client
               .request(request)
               .compose(
-                  open ->
-                      open.exceptionHandler(_ -> {})
-                          .send(Buffer.buffer(Unpooled.wrappedBuffer(body)))
-                          .compose(
-                              r ->
-                                  r.body()
-                                      .map(all -> new Answer(r.statusCode(), r.headers(), all))));
+                  open -> open.exceptionHandler(_ -> {}).send(content).compose(Transport::read));
     } catch (RuntimeException e) {
       // Its message may quote a header.
       throw new IOException("a URL, key or token holds characters that HTTP does not allow");
     }
     return await(answer.toCompletionStage().toCompletableFuture(), url, seconds);
+  }
+
+  private static Future<Answer> read(HttpClientResponse response) {
+    if (response.statusCode() >= 300 && response.request().getMethod().equals(HttpMethod.PUT)) {
+      // MinIO drops a connection on which it has refused a body, and does not say so.
+      response.request().connection().shutdown();
+    }
+    return response.body().map(body -> new Answer(response.statusCode(), response.headers(), body));
   }
 
   private Answer await(CompletableFuture<Answer> answer, String url, int seconds)

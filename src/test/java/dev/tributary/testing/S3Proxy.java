@@ -4,6 +4,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.RequestOptions;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -52,7 +53,8 @@ public final class S3Proxy implements AutoCloseable {
   }
 
   private final Vertx vertx = Vertx.vertx();
-  private final HttpClient client = vertx.createHttpClient();
+  private final HttpClient client =
+      vertx.createHttpClient(new HttpClientOptions().setKeepAlive(false));
   private final AtomicInteger underWay = new AtomicInteger();
   private final int port;
   private volatile Function<Call, Fate> rule = _ -> Fate.PASS;
@@ -134,7 +136,8 @@ public final class S3Proxy implements AutoCloseable {
                   .response()
                   .setStatusCode(answer.statusCode())
                   .headers()
-                  .addAll(answer.headers());
+                  .addAll(answer.headers())
+                  .remove("Connection");
               if (fate == Fate.IGNORE_CONDITION && answer.statusCode() == 412) {
                 request.response().setStatusCode(200).putHeader("ETag", "\"ignored\"");
               }

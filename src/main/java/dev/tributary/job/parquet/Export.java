@@ -1,0 +1,211 @@
+package dev.tributary.job.parquet;
+
+import com.google.common.math.LongMath;
+import dev.tributary.batch.Timestamps;
+import dev.tributary.job.JobException;
+import dev.tributary.job.JobQuery;
+import dev.tributary.job.Run;
+import dev.tributary.job.TimeSpan;
+import dev.tributary.job.parquet.ExportOptions.Mode;
+import dev.tributary.job.parquet.Manifest.Contents;
+import dev.tributary.job.parquet.Manifest.DataFile;
+import dev.tributary.storage.Store;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One run: which times it reads, in which slices, and what it commits. */
+final class Export {
+  private static final int SLICES_PER_READER = 3;
+
+  /** Taken before the schemas are read: whatever is stamped later is left to the next run too. */
+  private final long startedAt = Timestamps.toNanos(Instant.now());
+
+  private final Run run;
+  private final ExportOptions options;
+  private final Archive archive;
+  private final JobQuery query;
+  private final Budget budget;
+  private final Layout layout;
+  private final Shape shape;
+  private final OpenFiles files;
+  private final @Nullable Period period;
+  private final Map<String, String> parameters = new TreeMap<>();
+
+  Export(Run run, ExportOptions options, Store store, Archive archive) {
+    this.run = run;
+    this.options = options;
+    this.archive = archive;
+    this.query = run.plan();
+    this.budget = Budget.of(run.parallelism());
+    this.layout = Layout.of(query, options, budget);
+    this.period = options.partitioning().time();
+    Contents before = exported();
+    Shape own = Shape.of(options, layout);
+    boolean afresh = options.mode() == Mode.OVERWRITE || before.files().isEmpty();
+    this.shape = afresh ? own : before.shape().with(own);
+    this.files =
+        new OpenFiles(
+            run, store, layout.schema(), before.generation() + 1, options.fileBytes(), budget);
+    run.request()
+        .parameters()
+        .forEach((name, value) -> parameters.put(name, String.valueOf(value)));
+  }
+
+  private Contents exported() {
+    return archive.manifest().contents();
+  }
+
+  void write() throws IOException {
+    boolean incremental = options.mode() == Mode.INCREMENTAL;
+    TimeSpan span = incremental ? incrementalSpan() : TimeSpan.ALL;
+    // A bound on a time that may be NULL would drop rows unseen, so such a query is read whole.
+    boolean bounds = layout.time() >= 0 && query.slicesBy(layout.time());
+    List<TimeSpan> slices = bounds ? slices(span) : List.of(span);
+    try (files) {
+      Readers readers =
+          new Readers(slices, slice -> bounds ? within(slice) : query, period != null);
+      readers.start(run.parallelism(), this::router, span);
+      long from = span.from();
+      long committedAt = System.nanoTime();
+      for (int i = 0; i < slices.size() - 1; i++) {
+        readers.await(i);
+        archive.checkLease();
+        run.covered((i + 1.0) / slices.size());
+        long end = slices.get(i).to();
+        if (period != null && period.start(period.of(end)) == end) {
+          files.finish(in(new TimeSpan(from, end)));
+          if (incremental && System.nanoTime() - committedAt >= options.checkpoint().toNanos()) {
+            replace(new TimeSpan(from, end));
+            from = end;
+            committedAt = System.nanoTime();
+          }
+        }
+      }
+      readers.await(slices.size() - 1);
+      if (incremental) {
+        replace(new TimeSpan(from, span.to()));
+      } else {
+        addAll();
+      }
+    }
+  }
+
+  private Router router() {
+    return new Router(run, options, layout, files, budget);
+  }
+
+  private JobQuery within(TimeSpan span) {
+    return span.equals(TimeSpan.ALL) ? query : query.within(layout.time(), span);
+  }
+
+  /** Only InfluxDB's time is sure to be an index. Elsewhere each slice might scan a whole table. */
+  private List<TimeSpan> slices(TimeSpan span) {
+    if (query.ordered() || !Layout.TIME_ROLE.equals(layout.columns().get(layout.time()).role())) {
+      return List.of(span);
+    }
+    return within(span)
+        .extent(layout.time())
+        .map(extent -> Spans.slices(span, extent, SLICES_PER_READER * run.parallelism()))
+        .orElse(List.of(span));
+  }
+
+  private TimeSpan incrementalSpan() {
+    Contents before = exported();
+    Long watermark = before.watermark();
+    boolean begun =
+        watermark != null || (!before.parameters().isEmpty() && !before.files().isEmpty());
+    if (begun && !before.parameters().equals(parameters)) {
+      throw new JobException(
+          JobException.Kind.INVALID_REQUEST,
+          ("The export was made with the parameters %s, and this run would replace its rows with"
+                  + " those of %s. Put the parameters in the path, so that each has its own export")
+              .formatted(before.parameters(), parameters));
+    }
+    TimeSpan span = run.request().backfill();
+    if (span == null && watermark != null) {
+      long from = LongMath.saturatedSubtract(watermark, options.lookback().toNanos());
+      span = new TimeSpan(from, TimeSpan.ALL.to());
+    }
+    return span == null ? TimeSpan.ALL : Objects.requireNonNull(period).around(span);
+  }
+
+  private Predicate<Partition> in(TimeSpan span) {
+    return partition ->
+        period != null && partition.period() != null && period.isIn(partition.period(), span);
+  }
+
+  private void addAll() throws IOException {
+    Contents before = exported();
+    boolean overwrite = options.mode() == Mode.OVERWRITE;
+    if (layout.keys().isEmpty() && (overwrite || before.files().isEmpty())) {
+      // Even without rows, readers need a file to take the columns from.
+      files.touch(Partition.WHOLE);
+    }
+    List<StagedFile> added = files.take(_ -> true);
+    if (overwrite) {
+      commit(added, Set.copyOf(before.files()), null, Map.of());
+    } else {
+      commit(added, Set.of(), before.watermark(), before.parameters());
+    }
+  }
+
+  /** Commits the days or hours of a span, which have all been read. */
+  private void replace(TimeSpan span) throws IOException {
+    Period unit = Objects.requireNonNull(period);
+    List<StagedFile> added = new ArrayList<>(files.take(in(span)));
+    Replacement replacement =
+        Replacement.of(exported().files(), described(added), span, unit, options.ifRowsVanish());
+    for (TimeSpan tail : replacement.tails()) {
+      TimeSpan whole = unit.around(new TimeSpan(tail.from() - 1, tail.to()));
+      for (StagedFile unwanted : List.copyOf(added)) {
+        if (in(whole).test(unwanted.partition())) {
+          added.remove(unwanted);
+          unwanted.upload().discard();
+          run.wrote(-unwanted.file().rows(), -unwanted.file().bytes());
+        }
+      }
+      Router router = router();
+      router.read(within(tail), whole);
+      router.flush();
+      added.addAll(files.take(in(whole)));
+    }
+    Long watermark = exported().watermark();
+    if (run.request().backfill() == null && !added.isEmpty()) {
+      // A point that is stamped in the future must not carry the watermark past those yet to come.
+      long reached = Math.min(startedAt, Replacement.times(described(added)).to() - 1);
+      watermark = watermark == null ? reached : Math.max(watermark, reached);
+    }
+    commit(added, replacement.replaced(), watermark, parameters);
+  }
+
+  private static List<DataFile> described(List<StagedFile> staged) {
+    return staged.stream().map(StagedFile::file).toList();
+  }
+
+  private void commit(
+      List<StagedFile> added,
+      Set<DataFile> replaced,
+      @Nullable Long watermark,
+      Map<String, String> values)
+      throws IOException {
+    Contents before = exported();
+    List<DataFile> all = new ArrayList<>(before.files());
+    all.removeIf(replaced::contains);
+    all.addAll(described(added));
+    OpenFiles.requireRoomFor(all.size());
+    run.check();
+    archive.commit(
+        new Contents(
+            before.generation() + 1, run.id(), Instant.now(), watermark, values, shape, all),
+        added);
+    files.committed(added);
+  }
+}
