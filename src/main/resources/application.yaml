@@ -50,6 +50,9 @@ quarkus:
       # It announces its choice of allocator.
       "org.apache.arrow":
         level: WARN
+      # It logs every client's greeting and mistake, with the caller's text.
+      "io.modelcontextprotocol":
+        level: "OFF"
       # It warns of each connection that closes before the server's greeting, without naming it.
       "io.vertx.core.http.impl.HttpClientConnection":
         level: ERROR
@@ -79,4 +82,4 @@ quarkus:
       grpc: false
   native:
     resources:
-      includes: tributary-version.txt
+      includes: tributary-version.txt,console/*

@@ -56,7 +56,8 @@ final class ApiKeys {
     apply(now);
     applied = now;
     if (now.keys() == null) {
-      LOG.error("The keys file is refused, and the previous keys stay: " + now.problems().getLast());
+      LOG.error(
+          "The keys file is refused, and the previous keys stay: " + now.problems().getLast());
     } else {
       now.problems().forEach(problem -> LOG.error("A key is switched off: " + problem));
       LOG.info("Reloaded the API keys");

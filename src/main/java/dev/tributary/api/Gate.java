@@ -15,7 +15,8 @@ final class Gate {
   @ServerRequestFilter
   void guard(ResourceInfo route, UriInfo uri, RoutingContext http) {
     // Quarkus keeps the routes' annotations in a native image because it finds this call here.
-    check(route.getResourceMethod(), name -> uri.getPathParameters().getFirst(name), Caller.of(http));
+    check(
+        route.getResourceMethod(), name -> uri.getPathParameters().getFirst(name), Caller.of(http));
   }
 
   static void check(Method route, UnaryOperator<@Nullable String> pathParameter, Caller caller) {

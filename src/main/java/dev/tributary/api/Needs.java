@@ -5,7 +5,9 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** The rights that {@link Gate} demands before a route runs. Each route has this or {@link Open}. */
+/**
+ * The rights that {@link Gate} demands before a route runs. Each route has this or {@link Open}.
+ */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 @interface Needs {

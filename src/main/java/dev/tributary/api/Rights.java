@@ -17,6 +17,10 @@ record Rights(List<Grant> grants) {
     boolean covers(String other) {
       return prefix ? other.startsWith(name) : other.equals(name);
     }
+
+    String word() {
+      return right.isNamed() ? right.word() + ":" + name + (prefix ? "*" : "") : right.word();
+    }
   }
 
   /** Throws an IllegalArgumentException that explains a word which is no right. */
@@ -55,6 +59,10 @@ record Rights(List<Grant> grants) {
       }
     }
     return grants;
+  }
+
+  List<String> words() {
+    return grants.stream().map(Grant::word).toList();
   }
 
   Rights and(Rights more) {

@@ -47,7 +47,11 @@ final class Guarded {
     String clickHouse = ClickHouseServer.shared().url();
     String database = SampleData.clickHouseDatabase();
     Map<String, ?> ownTenant = Map.of("tenant", Map.of("claim", "tenant"));
-    return new Deployment()
+    String own = ClickHouseServer.shared().createDatabase();
+    ClickHouseServer.shared()
+        .execute("CREATE VIEW " + own + ".counter AS SELECT number FROM system.numbers");
+    return SlowTables.endless(new Deployment(), own)
+        .clickHouse(clickHouse, own, "counter")
         .clickHouse(clickHouse, database, "users")
         .source(
             "ch",

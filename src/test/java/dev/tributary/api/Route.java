@@ -31,7 +31,8 @@ record Route(String verb, String path, Method method) {
 
   private static Stream<Route> of(Method method) {
     Path own = method.getAnnotation(Path.class);
-    String parent = method.getDeclaringClass().isAnnotationPresent(Path.class) ? parent(method) : "";
+    String parent =
+        method.getDeclaringClass().isAnnotationPresent(Path.class) ? parent(method) : "";
     String path = ("/" + parent + (own == null ? "" : "/" + own.value())).replaceAll("/+", "/");
     return Arrays.stream(method.getAnnotations())
         .map(annotation -> annotation.annotationType().getAnnotation(HttpMethod.class))

@@ -103,7 +103,11 @@ public final class Deployment {
   public Deployment publish() {
     try {
       Path version = Files.createTempDirectory(directory, "..version");
-      write(version.resolve("context.yaml"), "context", "test", Map.of("data_sources", sources.values()));
+      write(
+          version.resolve("context.yaml"),
+          "context",
+          "test",
+          Map.of("data_sources", sources.values()));
       Path folder = Files.createDirectory(version.resolve("pipelines"));
       int index = 0;
       for (Map.Entry<String, Map<String, ?>> pipeline : pipelines.entrySet()) {
@@ -128,8 +132,7 @@ public final class Deployment {
   private static void write(Path file, String kind, String name, Map<String, ?> spec)
       throws IOException {
     Map<String, String> metadata = Map.of("name", name, "version", "1.0");
-    Map<String, Object> root =
-        Map.of("kind", kind, "metadata", metadata, "spec", spec);
+    Map<String, Object> root = Map.of("kind", kind, "metadata", metadata, "spec", spec);
     Files.writeString(file, Reply.JSON.writerWithDefaultPrettyPrinter().writeValueAsString(root));
   }
 }

@@ -23,7 +23,8 @@ public final class Keys {
   public Keys add(String name, Map<String, ?> claims, String... rights) {
     String hash = Hashing.sha256().hashString(of(name), UTF_8).toString();
     entries.put(
-        name, Map.of("name", name, "key_sha256", hash, "rights", List.of(rights), "claims", claims));
+        name,
+        Map.of("name", name, "key_sha256", hash, "rights", List.of(rights), "claims", claims));
     return this;
   }
 

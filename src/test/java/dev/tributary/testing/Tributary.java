@@ -328,7 +328,7 @@ public final class Tributary implements AutoCloseable {
     }
   }
 
-  private static String read(Path file) {
+  static String read(Path file) {
     try {
       return new String(Files.readAllBytes(file), UTF_8);
     } catch (IOException e) {
