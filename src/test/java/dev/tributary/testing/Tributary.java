@@ -92,6 +92,11 @@ public final class Tributary implements AutoCloseable {
       return server;
     }
 
+    /** Starts it, and waits for nothing. */
+    public Tributary spawn() {
+      return new Tributary(this);
+    }
+
     /** Starts it, and waits until it exits. */
     public Exit run() {
       return new Tributary(this).awaitExit();
