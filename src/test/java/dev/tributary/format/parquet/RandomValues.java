@@ -10,14 +10,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Columns of awkward values, in stretches that suit each encoding in turn. */
-final class RandomValues {
+public final class RandomValues {
   private final Random random;
 
-  RandomValues(long seed) {
+  public RandomValues(long seed) {
     this.random = new Random(seed);
   }
 
-  List<Object> column(Type type, int rows) {
+  public List<Object> column(Type type, int rows) {
     return Stream.generate(() -> stretch(type)).flatMap(List::stream).limit(rows).toList();
   }
 
