@@ -21,12 +21,17 @@ class SettingsTest {
 
   @Test
   void theReferenceListsEverySettingWithItsDefault() throws IOException {
+    assertListed(Settings.class, "tributary", "docs/configuration.md");
+    assertListed(JobSettings.class, "tributary.jobs", "docs/jobs.md");
+  }
+
+  private static void assertListed(Class<?> group, String prefix, String page) throws IOException {
     Map<String, String> documented = new TreeMap<>();
-    ROW.matcher(Files.readString(Path.of("docs/configuration.md")))
+    ROW.matcher(Files.readString(Path.of(page)))
         .results()
         .forEach(row -> documented.put(row.group(1), row.group(2)));
     Map<String, String> declared = new TreeMap<>();
-    collect(Settings.class, "tributary", declared);
+    collect(group, prefix, declared);
     assertThat(documented).isEqualTo(declared);
   }
 
