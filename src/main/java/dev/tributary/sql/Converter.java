@@ -225,6 +225,16 @@ final class Converter extends SqlToRelConverter {
             .toList());
   }
 
+  /** Calcite's own way with VALUES in FROM would leave each row in its own types. */
+  @Override
+  protected void convertFrom(Blackboard bb, @Nullable SqlNode from, @Nullable List<String> names) {
+    if (from instanceof SqlCall values && values.getKind() == SqlKind.VALUES) {
+      bb.setRoot(convertValues(values, null), true);
+    } else {
+      super.convertFrom(bb, from, names);
+    }
+  }
+
   @Override
   public RelNode convertValues(SqlCall values, @Nullable RelDataType target) {
     Blackboard bb = createBlackboard(validated.getOverScope(values), null, false);
