@@ -88,6 +88,9 @@ public final class Parameter {
     if (bounds && !element.isNumber() && element.layout() != Type.Layout.LONG) {
       throw refusal("min and max are for numbers, dates, timestamps and intervals");
     }
+    if (declared.type().isNested() && !type.equals(Type.list(declared.type()))) {
+      throw refusal("columns is for rows, as in VALUES {" + name + "}");
+    }
     if (values && element.isNested()) {
       throw refusal("allowed is for single values and lists of them");
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Schemas(JsonObject parameters, JsonObject row) {
   public static Schemas of(Pipeline.Ready pipeline) {
-    return new Schemas(of(pipeline.inputs()), row(pipeline.query().fields()));
+    return new Schemas(of(pipeline.inputs()), row(pipeline.query().widestFields()));
   }
 
   /** An object without the parameters that are bound to claims. */

@@ -6,11 +6,13 @@ import dev.tributary.algebra.Plans;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.kernel.Evaluator;
+import dev.tributary.source.HeldTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Folds a request's values into a plan, so that {@code ({host} IS NULL OR host = {host})} reaches
@@ -19,18 +21,30 @@ import java.util.Set;
 final class Binding {
   private static final Set<String> COMPARISONS =
       Set.of("=", "<>", "<", "<=", ">", ">=", "like", "ilike");
+  private static final Set<String> LIST_TAKERS = Set.of("in", "is_null", "is_not_null");
 
   private final Map<String, Expr.Constant> values;
+  private final Set<String> lists;
 
   Binding(Map<String, Expr.Constant> values) {
+    this(values, Set.of());
+  }
+
+  /** {@code lists} names the parameters whose list stands for the members of an IN. */
+  Binding(Map<String, Expr.Constant> values, Set<String> lists) {
     this.values = values;
+    this.lists = lists;
   }
 
   Plan bind(Plan unbound) {
+    if (unbound instanceof Plan.Scan(HeldTable table, List<Integer> columns)
+        && values.containsKey(table.path().getFirst())) {
+      return rows(table.path().getFirst(), columns, unbound.types());
+    }
     Plan plan =
         Plans.mapExpressions(
             Plans.mapInputs(unbound, this::bind),
-            e -> unbound instanceof Plan.AsofJoin ? foldSides(e) : e.rewrite(this::fold));
+            e -> unbound instanceof Plan.AsofJoin ? foldSides(e) : bind(e));
     return switch (plan) {
       case Plan.Filter(Plan input, Expr.Constant condition) ->
           condition.equals(Expr.TRUE) ? input : empty(plan);
@@ -48,6 +62,56 @@ final class Binding {
           empty(plan);
       default -> plan;
     };
+  }
+
+  /** What takes the place of the held table that has a parameter's name. */
+  private Plan rows(String parameter, List<Integer> columns, List<Type> types) {
+    List<List<Expr>> rows = new ArrayList<>();
+    for (Object row : Objects.requireNonNullElse(items(parameter), List.of())) {
+      List<Expr> cells = new ArrayList<>(columns.size());
+      for (int column : columns) {
+        cells.add(new Expr.Constant(((List<?>) row).get(column), types.get(cells.size())));
+      }
+      rows.add(cells);
+    }
+    return new Plan.Values(types, rows);
+  }
+
+  private @Nullable List<?> items(String parameter) {
+    return (List<?>) Objects.requireNonNull(values.get(parameter)).value();
+  }
+
+  private Expr bind(Expr expression) {
+    return (lists.isEmpty() ? expression : expression.rewrite(this::spread)).rewrite(this::fold);
+  }
+
+  /** Puts a list's elements where the plan has one of them, and answers a test for a null list. */
+  private Expr spread(Expr expression) {
+    if (!(expression instanceof Expr.Call call)
+        || !LIST_TAKERS.contains(call.function())
+        || !(uncast(call.arguments().getLast()) instanceof Expr.Parameter list)
+        || !lists.contains(list.name())) {
+      return expression;
+    }
+    List<?> items = items(list.name());
+    if (!call.isCall("in")) {
+      return (items == null) == call.isCall("is_null") ? Expr.TRUE : Expr.FALSE;
+    }
+    if (items == null || items.isEmpty()) {
+      return items == null ? new Expr.Constant(null, Type.BOOLEAN) : Expr.FALSE;
+    }
+    List<Expr> arguments = new ArrayList<>(List.of(call.argument(0)));
+    for (Object item : items) {
+      Expr member = new Expr.Constant(item, list.type());
+      arguments.add(call.argument(1).rewrite(part -> part.equals(list) ? member : part));
+    }
+    return new Expr.Call("in", arguments, call.type());
+  }
+
+  private static Expr uncast(Expr value) {
+    return value instanceof Expr.Call call && call.isCall("cast")
+        ? uncast(call.argument(0))
+        : value;
   }
 
   private static Plan limit(Plan.Limit limit) {
@@ -87,7 +151,7 @@ final class Binding {
     return withArguments(
         call,
         call.arguments().stream()
-            .map(part -> call.isCall("and") ? foldSides(part) : part.rewrite(this::fold))
+            .map(part -> call.isCall("and") ? foldSides(part) : bind(part))
             .toList());
   }
 

@@ -9,7 +9,9 @@ import dev.tributary.algebra.WindowCall;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Timestamps;
 import dev.tributary.batch.Type;
+import dev.tributary.source.HeldTable;
 import dev.tributary.source.SourceTable;
+import dev.tributary.sql.RowsTable;
 import dev.tributary.sql.SqlException;
 import dev.tributary.sql.Statement;
 import io.smallrye.mutiny.Uni;
@@ -22,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +43,10 @@ public final class PreparedQuery {
   private final Statement.Mode mode;
   private final Map<String, Type> parameters;
   private final Map<String, Type> usualTypes = new LinkedHashMap<>();
+  private final Set<String> lists;
+  private final Set<String> rows;
   private final Variant usual;
+  private final List<Field> widestFields;
   private final Set<String> rowCounts = new HashSet<>();
   private final Cache<Map<String, Type>, Variant> variants =
       Caffeine.newBuilder().maximumSize(MAX_VARIANTS).executor(Runnable::run).build();
@@ -51,12 +58,42 @@ public final class PreparedQuery {
     this.placement = new Placement(pushdown);
     Statement untyped = new Statement(sql, catalog, declared);
     this.mode = untyped.mode();
+    this.lists = untyped.lists();
+    this.rows = untyped.rows().stream().map(RowsTable::parameter).collect(Collectors.toSet());
+    this.parameters = Collections.unmodifiableMap(infer(untyped, declared));
+    parameters.forEach((name, type) -> usualTypes.put(name, Parameters.usual(type)));
+    this.usual = optimise(parameters.isEmpty() ? untyped : statement(usualTypes));
+    this.widestFields = widest();
+    findRowCounts(usual.plan());
+  }
+
+  private static Map<String, Type> infer(Statement untyped, Map<String, Type> declared) {
     Map<String, Type> types = new LinkedHashMap<>(untyped.inferredParameters());
     types.replaceAll(declared::getOrDefault);
-    this.parameters = Collections.unmodifiableMap(types);
-    parameters.forEach((name, type) -> usualTypes.put(name, Parameters.usual(type)));
-    this.usual = optimise(parameters.isEmpty() ? untyped : new Statement(sql, catalog, usualTypes));
-    findRowCounts(usual.plan());
+    untyped.lists().forEach(name -> types.computeIfPresent(name, (_, type) -> Type.list(type)));
+    if (!untyped.rows().isEmpty()) {
+      RowTypes rowTypes = new RowTypes(untyped.toPlan(UnaryOperator.identity()));
+      untyped.rows().forEach(rows -> types.put(rows.parameter(), Type.list(rowTypes.of(rows))));
+    }
+    return types;
+  }
+
+  /** The statement takes the type of a list's element, and of one row. */
+  private Statement statement(Map<String, Type> types) {
+    Map<String, Type> single = new HashMap<>(types);
+    single.replaceAll(
+        (name, type) -> lists.contains(name) || rows.contains(name) ? type.child(0) : type);
+    return new Statement(sql, catalog, single);
+  }
+
+  private List<Field> widest() {
+    Map<String, Type> types = new HashMap<>(parameters);
+    types.replaceAll((_, type) -> Parameters.widest(type));
+    try {
+      return types.equals(usualTypes) ? usual.fields() : statement(types).fields();
+    } catch (SqlException takesNoFraction) {
+      return usual.fields();
+    }
   }
 
   /**
@@ -83,7 +120,10 @@ public final class PreparedQuery {
     return mode;
   }
 
-  /** Each parameter's type, in order of appearance; NULL where the SQL accepts any scalar. */
+  /**
+   * Each parameter's type, in order of appearance: NULL where the SQL accepts any scalar, a LIST
+   * for {@code IN ({name})}, and a LIST of STRUCT for {@code VALUES {name}}.
+   */
   public Map<String, Type> parameters() {
     return parameters;
   }
@@ -93,13 +133,21 @@ public final class PreparedQuery {
     return usual.fields();
   }
 
+  /** The columns where each parameter that is not for whole numbers has a fraction. */
+  public List<Field> widestFields() {
+    return widestFields;
+  }
+
   /** The tables that the query reads. */
   public List<SourceTable> tables() {
-    return SourceTable.in(usual.plan()).stream().distinct().toList();
+    return SourceTable.in(usual.plan()).stream()
+        .filter(table -> !(table instanceof HeldTable))
+        .distinct()
+        .toList();
   }
 
   /**
-   * Binds a request's values, each a String, a BigDecimal, a Boolean or null. It completes at once
+   * Binds a request's values, each as {@link Parameters#constant} takes it. It completes at once
    * unless these kinds of values are new, when the query is planned for them on {@code workers}.
    * Fails with a {@link ParameterException} if one is missing or does not fit.
    */
@@ -139,12 +187,13 @@ public final class PreparedQuery {
     constants.put(
         Statement.NOW.name(),
         new Expr.Constant(Timestamps.toNanos(Instant.now()), Statement.NOW.type()));
-    return new BoundQuery(variant.fields(), new Binding(constants).bind(variant.plan()), placement);
+    return new BoundQuery(
+        variant.fields(), new Binding(constants, lists).bind(variant.plan()), placement);
   }
 
   private Variant specialise(Map<String, Type> types) {
     try {
-      return optimise(new Statement(sql, catalog, types));
+      return optimise(statement(types));
     } catch (SqlException refusal) {
       throw blame(types, refusal);
     }
@@ -157,7 +206,7 @@ public final class PreparedQuery {
       Type type = types.getOrDefault(name, Type.NULL);
       if (!type.equals(trial.put(name, type))) {
         try {
-          optimise(new Statement(sql, catalog, trial));
+          optimise(statement(trial));
         } catch (SqlException e) {
           return new ParameterException(name, "a " + type + " does not fit: " + e.getMessage());
         }
@@ -167,8 +216,17 @@ public final class PreparedQuery {
   }
 
   private static Variant optimise(Statement statement) {
-    Plan plan = Pruning.apply(JoinOrder.apply(statement.toPlan(Rules::apply)));
+    Plan plan = Pruning.apply(JoinOrder.apply(withHeldRows(statement.toPlan(Rules::apply))));
     return new Variant(statement.fields(), plan);
+  }
+
+  /** To the optimiser, a parameter's rows are a small table that is already here. */
+  private static Plan withHeldRows(Plan plan) {
+    if (plan instanceof Plan.Scan(RowsTable table, List<Integer> columns)) {
+      List<Type> types = table.fields().stream().map(Field::type).toList();
+      return new Plan.Scan(new HeldTable(table.parameter(), types, List.of()), columns);
+    }
+    return Plans.mapInputs(plan, PreparedQuery::withHeldRows);
   }
 
   private void addRowCount(@Nullable Expr count) {

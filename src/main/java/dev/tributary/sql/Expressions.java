@@ -14,7 +14,9 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.parser.SqlParserUtil;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,32 @@ final class Expressions {
 
   SqlNode parameter(String name, SqlParserPos position) {
     return slot(slots.parameter(name), position);
+  }
+
+  private @Nullable String parameterName(SqlNode node) {
+    return node instanceof SqlDynamicParam slot
+            && slots.get(slot.getIndex()) instanceof Expr.Parameter parameter
+        ? parameter.name()
+        : null;
+  }
+
+  /** {@code VALUES {rows}}. */
+  SqlNode rows(SqlNode parameter) {
+    String name = Objects.requireNonNull(parameterName(parameter));
+    return slots.lists().isRows(name, parameter.getParserPosition());
+  }
+
+  void nameColumns(SqlNode query, @Nullable SqlNodeList names) {
+    if (names != null) {
+      slots.lists().nameColumns(query, SqlIdentifier.simpleNames(names));
+    }
+  }
+
+  SqlNode nullTest(boolean not, SqlParserPos position, SqlNode value) {
+    if (parameterName(value) instanceof String name) {
+      slots.lists().isTested(name);
+    }
+    return call(not ? "is_not_null" : "is_null", position, value);
   }
 
   SqlNode number(String text, SqlParserPos position) {
@@ -190,6 +218,12 @@ final class Expressions {
     if (members.isEmpty()) {
       return bool(false, position);
     }
+    if (members.size() == 1 && parameterName(members.getFirst()) instanceof String name) {
+      if (isCall(value, "row")) {
+        return quantified("=", false, position, value, rows(members.getFirst()));
+      }
+      slots.lists().isAllMembers(name);
+    }
     if (isCall(value, "row")) {
       return junction("or", members.stream().map(m -> compare("=", position, value, m)).toList());
     }
@@ -246,12 +280,14 @@ final class Expressions {
   /** {@code value = ANY ([1, 2])} is IN, and {@code <> ALL} is NOT IN. */
   SqlNode quantifiedList(
       String token, boolean all, SqlParserPos position, SqlNode value, SqlNode list) {
-    if (!isCall(list, "make_array") || !comparison(token).equals(all ? "<>" : "=")) {
+    boolean parameter = parameterName(list) != null;
+    if (!(parameter || isCall(list, "make_array")) || !comparison(token).equals(all ? "<>" : "=")) {
       throw SqlException.at(
           position,
           "ANY and ALL take a subquery; = ANY and <> ALL also take a list such as [1, 2]");
     }
-    return notIf(all, in(position, value, ((SqlCall) list).getOperandList()));
+    return notIf(
+        all, in(position, value, parameter ? List.of(list) : ((SqlCall) list).getOperandList()));
   }
 
   /** {@code value = ANY (query)} and its kin. {@code < ALL} is NOT {@code >= ANY}. */
@@ -263,6 +299,7 @@ final class Expressions {
     if (!OPPOSITE.containsKey(function) || (operands.size() > 1 && !"=".equals(any))) {
       throw SqlException.unsupported(position, "This use of " + token + " with a subquery");
     }
+    slots.lists().countColumns(query, operands.size());
     return notIf(
         all, new SubqueryOperator(Objects.requireNonNull(any)).at(position, operands, query));
   }

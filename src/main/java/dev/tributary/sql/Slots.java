@@ -15,6 +15,7 @@ import java.util.Map;
 final class Slots {
   private final List<Expr> values = new ArrayList<>();
   private final Map<Expr, Integer> numbers = new HashMap<>();
+  private final ListUses lists = new ListUses();
   private final Map<String, Type> given;
   private final Map<String, Type> inferred = new LinkedHashMap<>();
 
@@ -38,7 +39,12 @@ final class Slots {
 
   Expr parameter(String name) {
     inferred.putIfAbsent(name, Type.NULL);
+    lists.occurs(name);
     return new Expr.Parameter(name, given.getOrDefault(name, Type.NULL));
+  }
+
+  ListUses lists() {
+    return lists;
   }
 
   /** Notes the types to which a call converts parameters, down to its own arguments' casts. */
@@ -50,21 +56,11 @@ final class Slots {
     if (expression instanceof Expr.Call call && depth >= 0) {
       if (call.function().endsWith("cast")
           && call.argument(0) instanceof Expr.Parameter parameter) {
-        inferred.computeIfPresent(parameter.name(), (_, known) -> unite(known, call.type()));
+        inferred.computeIfPresent(
+            parameter.name(), (_, known) -> Statement.unite(known, call.type()));
       }
       call.arguments().forEach(argument -> infer(argument, depth - 1));
     }
-  }
-
-  /** Text converts to every other type, so it serves uses that disagree. */
-  private static Type unite(Type known, Type use) {
-    if (known.equals(Type.NULL) || known.equals(use)) {
-      return use;
-    }
-    if (known.isNumber() && use.isNumber()) {
-      return known.isFloat() ? use : known;
-    }
-    return known.isTimestamp() && use.isTimestamp() ? known : Type.VARCHAR;
   }
 
   /** What the query's uses say of each parameter, in order of appearance. */

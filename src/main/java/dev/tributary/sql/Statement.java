@@ -2,6 +2,7 @@ package dev.tributary.sql;
 
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.Table;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
@@ -82,17 +83,24 @@ public final class Statement {
 
   private final Types types = new Types();
   private final Slots slots;
+  private final Set<String> lists;
+  private final List<RowsTable> rows;
   private final Catalog catalog;
   private final Validator validator;
   private final Mode mode;
   private final SqlNode query;
 
-  /** A parameter that is not in {@code parameters} is taken to be NULL. */
+  /**
+   * A parameter that is not in {@code parameters} is taken to be NULL. The type of one of the
+   * {@link #lists} is an element's, and that of one of the {@link #rows} is a row's.
+   */
   public Statement(String sql, List<? extends Table> tables, Map<String, Type> parameters) {
     this.slots = new Slots(parameters);
-    this.catalog = new Catalog(tables, types);
-    this.validator = new Validator(catalog, types, slots);
     Parsed parsed = refusing(() -> Grammar.parse(sql, slots));
+    this.lists = slots.lists().lists();
+    this.rows = slots.lists().tables(parameters);
+    this.catalog = new Catalog(Plans.<Table>concat(tables, rows), types);
+    this.validator = new Validator(catalog, types, slots);
     this.mode = parsed.mode();
     this.query = refusing(() -> validator.validate(parsed.query()));
   }
@@ -108,6 +116,29 @@ public final class Statement {
   /** The type that the query's uses give each NULL parameter, in order of appearance. */
   public Map<String, Type> inferredParameters() {
     return slots.inferredTypes();
+  }
+
+  /** The parameters that stand only in {@code IN ({name})} and before IS NULL. */
+  public Set<String> lists() {
+    return lists;
+  }
+
+  /** What the plan scans for each {@code VALUES {name}}. */
+  public List<RowsTable> rows() {
+    return rows;
+  }
+
+  /**
+   * The type for two uses of a parameter. Text converts to all, so it serves those that disagree.
+   */
+  public static Type unite(Type known, Type use) {
+    if (known.equals(Type.NULL) || known.equals(use)) {
+      return use;
+    }
+    if (known.isNumber() && use.isNumber()) {
+      return known.isFloat() ? use : known;
+    }
+    return known.isTimestamp() && use.isTimestamp() ? known : Type.VARCHAR;
   }
 
   /** Converts the query to a plan, after {@code rules} have rewritten it and each subquery. */
