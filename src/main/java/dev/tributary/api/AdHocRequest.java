@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 
 /** The checked body of {@code POST /query}. */
 record AdHocRequest(String sql, long maxRows) {
-  private static final long DEFAULT_MAX_ROWS = 1000;
+  static final long DEFAULT_MAX_ROWS = 1000;
   private static final int MAX_AI_CONTEXT_BYTES = 4096;
   private static final int MAX_PURPOSE_LENGTH = 2000;
   private static final int MAX_SESSION_LENGTH = 200;

@@ -34,7 +34,7 @@ final class Calls {
   record Run(Order order, Queries.Caller ids, Observation observation, Context context) {}
 
   private static final Representation FOR_TOOLS =
-      new Representation(Format.JSON, new Style(true, false, false), false, true);
+      new Representation(Format.JSON, new Style(true, true, false), false, true);
 
   private final Registry registry;
   private final Queries queries;

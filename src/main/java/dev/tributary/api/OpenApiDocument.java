@@ -56,8 +56,20 @@ final class OpenApiDocument {
   /** Adds a schema under a name made of these words, and gives the reference to it. */
   JsonObject schema(String words, JsonObject schema) {
     String name = unique(words, schemaNames);
+    schema
+        .getJsonObject("properties", new JsonObject())
+        .forEach(property -> describeDefaultTime((JsonObject) property.getValue()));
     schemas.put(name, schema);
     return JsonObject.of("$ref", "#/components/schemas/" + name);
+  }
+
+  /** For the default of a date or a time, openapi-generator writes Java that does not compile. */
+  private static void describeDefaultTime(JsonObject property) {
+    if (property.getString("format", "").startsWith("date")
+        && property.remove("default") instanceof String time) {
+      String description = property.getString("description", "") + " (by default " + time + ")";
+      property.put("description", description.strip());
+    }
   }
 
   /** Adds an operation whose id is made of these words. The tag names a generated class. */
@@ -70,12 +82,18 @@ final class OpenApiDocument {
     return operation;
   }
 
-  JsonObject paths() {
-    return paths;
-  }
-
-  JsonObject schemas() {
-    return schemas;
+  JsonObject toJson(String version) {
+    JsonObject credential =
+        JsonObject.of("type", "http", "scheme", "bearer", "description", "An API key or a JWT");
+    return new JsonObject()
+        .put("openapi", "3.1.0")
+        .put("info", JsonObject.of("title", "Tributary", "version", version))
+        .put("security", JsonArray.of(JsonObject.of("bearer", new JsonArray()), new JsonObject()))
+        .put("paths", paths)
+        .put(
+            "components",
+            JsonObject.of(
+                "schemas", schemas, "securitySchemes", JsonObject.of("bearer", credential)));
   }
 
   /** In camel case, and distinct in any case, since a schema's name becomes a file's. */

@@ -156,14 +156,18 @@ final class ArrowBody {
     return offsets;
   }
 
-  /** Floats, dates and months are held in 64 bits, and have 32 in Arrow. */
+  /**
+   * Floats, dates and months are held in 64 bits, and have 32 in Arrow. Zero days and nanoseconds
+   * follow months.
+   */
   private static int[] narrowed(Column column, int from, int count, BitSet nulls) {
-    int[] ints = new int[count];
+    int stride = column.type().equals(Type.MONTHS) ? 4 : 1;
+    int[] ints = new int[count * stride];
     Buffer values = column.values();
     boolean floats = column.type().isFloat();
     for (int i = 0; i < count; i++) {
       if (!nulls.get(i)) {
-        ints[i] =
+        ints[i * stride] =
             floats
                 ? Float.floatToRawIntBits((float) values.getDouble(from + i))
                 : Math.toIntExact(values.getLong(from + i));

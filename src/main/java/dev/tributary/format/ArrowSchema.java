@@ -73,7 +73,8 @@ record ArrowSchema(FlatBufferBuilder flat, boolean zoned) {
         yield Timestamp.createTimestamp(flat, TimeUnit.NANOSECOND, zone);
       }
       case INTERVAL -> Duration.createDuration(flat, TimeUnit.NANOSECOND);
-      case MONTHS -> Interval.createInterval(flat, IntervalUnit.YEAR_MONTH);
+      // Not YEAR_MONTH, which pyarrow cannot show.
+      case MONTHS -> Interval.createInterval(flat, IntervalUnit.MONTH_DAY_NANO);
       case NULL, BOOLEAN, VARCHAR, BINARY, LIST, MAP, STRUCT -> {
         flat.startTable(0);
         yield flat.endTable();
