@@ -1,10 +1,12 @@
 package dev.tributary.api;
 
+import dev.tributary.batch.Batch;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Scope;
 import dev.tributary.format.Format;
 import dev.tributary.format.Style;
 import dev.tributary.pipeline.Delivery;
+import dev.tributary.pipeline.ParameterSet;
 import dev.tributary.pipeline.Pipeline;
 import dev.tributary.pipeline.Queries;
 import dev.tributary.pipeline.Registry;
@@ -144,11 +146,20 @@ final class Calls {
     List<Field> fields = mode == Mode.RUN ? query.fields() : PlanRows.FIELDS;
     OptionalLong maxRows = run.order().maxRows();
     Observation observation = run.observation();
+    Multi<Batch> rows =
+        Multi.createFrom()
+            .deferred(
+                () ->
+                    mode == Mode.RUN
+                        ? capped(query, maxRows).run(scope, observation)
+                        : PlanRows.of(query, mode == Mode.EXPLAIN_ANALYZE, scope, observation));
+    // Writing a long list into the sources' SQL is too much for an event loop.
+    boolean heavy =
+        run.order().statement() instanceof Statement.Call call
+            && ParameterSet.hasLongList(call.values());
     Multi<Chunk> chunks =
         scope.pipe(
-            mode == Mode.RUN
-                ? capped(query, maxRows).run(scope, observation)
-                : PlanRows.of(query, mode == Mode.EXPLAIN_ANALYZE, scope, observation),
+            heavy ? rows.runSubscriptionOn(scope.workers()) : rows,
             _ ->
                 new ResultStage(
                     form.format().encoder(fields, form.style()),
