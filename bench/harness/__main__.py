@@ -13,14 +13,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import chart, extras, report, workloads
+from . import chart, export, extras, report, workloads
 from .client import Failure
 from .contenders import TITLES, SkardiPlan, SourceAlone, Trino, Tributary, jvm
 from .processes import tool
 from .sources import Sources
 from .timing import Timer
 
-EXTRAS = ("streaming", "operators")
+EXTRAS = ("streaming", "operators", "export")
 
 
 def parse_options():
@@ -47,20 +47,30 @@ def parse_options():
     return options
 
 
+def native_binary():
+    try:
+        return tool("find_binary")
+    except Failure:
+        print("No native binary is built from the current sources, so it is left out.")
+        return None
+
+
 class Run:
     def __init__(self, options, stack):
         self._options, self._size = options, workloads.SIZES[options.size]
         self._work = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tributary-bench.")))
-        tables = {"events"}.union(*(workload.tables for workload in options.workloads))
+        tables = {"events"}.union(["cpu"] * ("export" in options.extras), *(workload.tables for workload in options.workloads))
         self._sources = Sources(stack, self._work, self._size, tables)
         self.timer = Timer(self._size, options.seconds)
         self.results = report.Results(options.workloads)
+        self._binary = native_binary() if "native" in options.contenders else None
 
     def everything(self):
         """Each peer runs by itself, so that its compiler and collector slow nobody else."""
         options, place = self._options, (self._work, self._sources)
-        with contextlib.ExitStack() as stack:
-            self._ours(stack)
+        if options.workloads:
+            with contextlib.ExitStack() as stack:
+                self._ours(stack)
         if "streaming" in options.extras:
             self.results.streaming = extras.streaming(*place)
         operators = "operators" in options.extras and options.contenders & set(report.PEERS)
@@ -77,17 +87,18 @@ class Run:
                 self._time({"trino": trino}, 3)
                 if operators:
                     self.results.operators["Trino"] = extras.trino_operators(trino, self._sources)
+        if "export" in options.extras:
+            print("Timing the export", flush=True)
+            programs = {"tributary": jvm(*extras.LITTLE_MEMORY, *options.jvm_option)}
+            if self._binary:
+                programs["native"] = [self._binary, *extras.LITTLE_MEMORY]
+            self.results.exports = export.measure(*place, programs)
 
     def _ours(self, stack):
         options, contenders = self._options, {}
         start = (stack, self._work, self._sources, options.workloads)
-        if "native" in options.contenders:
-            try:
-                binary = tool("find_binary")
-            except Failure:
-                print("No native binary is built from the current sources, so it is left out.")
-            else:
-                contenders["native"] = Tributary(*start, [binary])
+        if self._binary:
+            contenders["native"] = Tributary(*start, [self._binary])
         if "source" in options.contenders:
             contenders["source"] = SourceAlone(self._sources)
         if "tributary" in options.contenders:

@@ -31,7 +31,7 @@ class Contender:
 
 
 class Tributary(Contender):
-    def __init__(self, stack, work, sources, workloads, program):
+    def __init__(self, stack, work, sources, workloads, program, job=None):
         port = free_port()
         directory = work / f"tributary-{port}"
         (directory / "pipelines").mkdir(parents=True)
@@ -45,7 +45,12 @@ class Tributary(Contender):
         _write(directory / "context.yaml", "context", "bench", {"data_sources": definitions})
         for workload in workloads:
             _write(directory / "pipelines" / f"{workload.name}.yaml", "pipeline", workload.name, {"query": workload.sql})
-        command = [*program, "--ctx", directory / "context.yaml", "--pipeline", directory / "pipelines", "--port", port]
+        command = [*program, "--ctx", directory / "context.yaml", "--port", port]
+        if workloads:
+            command += ["--pipeline", directory / "pipelines"]
+        if job:
+            _write(directory / "export.yaml", "job", "export", job)
+            command += ["--jobs", directory / "export.yaml", "--jobs-db", directory / "jobs.db"]
         self.server = stack.enter_context(Server(directory / "tributary.log", command, port, "/health"))
         self.client = Client(port)
 

@@ -1,4 +1,4 @@
-"""The two measurements that are not workloads: streaming in little memory, and the local operators."""
+"""Two measurements that are not workloads: streaming in little memory, and the local operators."""
 
 import contextlib
 import re
@@ -12,7 +12,7 @@ from .sources import DATABASE
 from .workloads import BENCH, DATA, Workload
 
 # Network buffers and Arrow's memory are the two kinds of off-heap memory that Tributary allocates.
-_LITTLE_MEMORY = ["-Xmx256m", "-XX:MaxDirectMemorySize=128m", "-Dtributary.memory.arrow=128M"]
+LITTLE_MEMORY = ["-Xmx256m", "-XX:MaxDirectMemorySize=128m", "-Dtributary.memory.arrow=128M"]
 
 
 def streaming(work, sources):
@@ -29,7 +29,7 @@ def streaming(work, sources):
         return rows, size
 
     with contextlib.ExitStack() as stack:
-        tributary = Tributary(stack, work, sources, [workload], jvm(*_LITTLE_MEMORY))
+        tributary = Tributary(stack, work, sources, [workload], jvm(*LITTLE_MEMORY))
         start = time.perf_counter()
         rows, size = tributary.client.call("/stream/execute", "{}", count)
         return wanted, rows, size, time.perf_counter() - start, tributary.server.peak_bytes()

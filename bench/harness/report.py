@@ -16,6 +16,7 @@ class Results:
     figures: dict = field(default_factory=dict)  # by workload's name, then contender
     streaming: tuple | None = None
     operators: dict = field(default_factory=dict)  # by engine, then operator
+    exports: dict = field(default_factory=dict)  # by program
 
     def of(self, workload, contender):
         figures = self.figures.get(workload.name, {}).get(contender)
@@ -44,6 +45,8 @@ def markdown(results, chart=None):
     if results.operators:
         rows = [[name, *(number(times[name]) for times in results.operators.values())] for name in results.operators["Tributary"]]
         parts += ["Local operators with pushdown off, least milliseconds.", _table(["Operator", *results.operators], rows)]
+    if results.exports:
+        parts += ["The export of a measurement from the InfluxDB stand-in to zstd Parquet.", _exports(results.exports)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -95,6 +98,16 @@ def _details(results):
     return _table(["Workload", *map(TITLES.get, results.contenders())], rows)
 
 
+def _exports(exports):
+    def row(name, export):
+        peak = f"{export.peak_bytes / 1e6:,.0f}" if export.peak_bytes else ""
+        figures = export.seconds, export.first_seconds, export.points / export.seconds / 1e6, export.bytes / 1e6
+        return [TITLES.get(name, name), *map(number, figures), peak]
+
+    header = ["Program", "Median seconds", "First run", "M points a second", "MB of files", "Peak resident MB"]
+    return _table(header, [row(*export) for export in exports.items()])
+
+
 def _verdicts(results):
     def mean(target, ratios, holds):
         if not ratios:
@@ -135,3 +148,9 @@ def _verdicts(results):
         wanted, rows, size, seconds, peak = results.streaming
         measured = f"{rows:,} rows, {size / 1e6:,.0f} MB in {seconds:.1f} s" + (f", peak resident {peak / 1e6:.0f} MB" if peak else "")
         yield [f"{wanted:,} rows stream in a 256 MB heap and 256 MB off-heap", measured, "met" if rows == wanted else "**missed**"]
+    if results.exports:
+        ours, script = results.exports["tributary"], results.exports["pyarrow"]
+        ratio = script.seconds / ours.seconds
+        measured = f"{number(ratio)}x: {number(ours.seconds)} s and {number(script.seconds)} s"
+        yield [f"{ours.points:,} points are exported in a 256 MB heap, as fast as by a pyarrow script", measured, "met" if ratio >= 1 else "**missed**"]
+        yield ["The same, twice as fast", measured, "met" if ratio >= 2 else "**missed**"]

@@ -25,7 +25,7 @@ class Sources:
         except BlockingIOError:
             raise Failure(f"another run is using {self.directory}") from None
         tool("scripts/backend", "fetch")
-        self.clickhouse_port, self.flight_port = free_port(), free_port()
+        self.clickhouse_port, self.flight_port = free_port(), 0
         self._clickhouse = Client(self.clickhouse_port)
         command = ["scripts/backend", "clickhouse", "--port", self.clickhouse_port, "--zone", "UTC"]
         command += ["--data", self.directory / "clickhouse"]
@@ -34,7 +34,7 @@ class Sources:
         if tables & {*DATA["tpch"]["clickhouse"], *DATA["tpch"]["csv"]}:
             self._once("tpch", self._fill_tpch)
         if self.of_kind("influxdb"):
-            self._start_influxdb(stack)
+            self.start_influxdb(stack, size.counts()["points"])
 
     def of_kind(self, kind):
         return sorted(table for table in self.tables if SOURCE_OF[table] == kind)
@@ -80,11 +80,12 @@ class Sources:
             self._settle(table)
         shutil.rmtree(files)
 
-    def _start_influxdb(self, stack):
-        port = free_port()
+    def start_influxdb(self, stack, points):
+        """A new stand-in, which takes the place of any earlier one."""
+        port, self.flight_port = free_port(), free_port()
         command = ["scripts/backend", "influxdb", "--port", self.flight_port, "--http-port", port]
-        stack.enter_context(Server(self._work / "influxdb.log", command, port, "/health", tethered=True))
-        counts = self.size.counts()
+        stack.enter_context(Server(self._work / f"influxdb-{port}.log", command, port, "/health", tethered=True))
+        counts = self.size.counts() | {"points": points}
         for name, keys in DATA["influxdb"].items():
             path = f"/standin/generate?db={DATABASE}&measurement={name}&tags={keys['tags']}&points={counts['points']}"
             Client(port).call(path, keys["columns"].format(**counts))
