@@ -13,14 +13,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import chart, export, extras, report, workloads
+from . import chart, export, extras, report, serving, workloads
 from .client import Failure
 from .contenders import TITLES, SkardiPlan, SourceAlone, Trino, Tributary, jvm
 from .processes import tool
 from .sources import Sources
 from .timing import Timer
 
-EXTRAS = ("streaming", "operators", "export")
+EXTRAS = ("streaming", "serving", "operators", "export")
 
 
 def parse_options():
@@ -73,6 +73,9 @@ class Run:
                 self._ours(stack)
         if "streaming" in options.extras:
             self.results.streaming = extras.streaming(*place)
+        if "serving" in options.extras:
+            print("Timing the formats and the cache", flush=True)
+            self.results.serving = serving.measure(*place, jvm(*options.jvm_option), options.seconds, options.warm / 2)
         operators = "operators" in options.extras and options.contenders & set(report.PEERS)
         if operators:
             print("Timing the operators", flush=True)

@@ -44,7 +44,7 @@ class Tributary(Contender):
                 definitions.append({"name": table, "type": kind, "connection_string": url, "options": options})
         _write(directory / "context.yaml", "context", "bench", {"data_sources": definitions})
         for workload in workloads:
-            _write(directory / "pipelines" / f"{workload.name}.yaml", "pipeline", workload.name, {"query": workload.sql})
+            _write(directory / "pipelines" / f"{workload.name}.yaml", "pipeline", workload.name, {"query": workload.sql} | workload.spec)
         command = [*program, "--ctx", directory / "context.yaml", "--port", port]
         if workloads:
             command += ["--pipeline", directory / "pipelines"]

@@ -38,6 +38,7 @@ class Server(contextlib.AbstractContextManager):
             self._process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0
             )
+        self.pid = self._process.pid
         try:
             wait_until(lambda: self._process.poll() is not None or Client(port).call(health) is not None)
             if self._process.poll() is not None:

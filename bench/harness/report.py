@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from statistics import geometric_mean
 
 from .contenders import TITLES
+from .serving import Serving
 
 PEERS = ("skardi", "trino")
 
@@ -15,6 +16,7 @@ class Results:
     heading: str = ""
     figures: dict = field(default_factory=dict)  # by workload's name, then contender
     streaming: tuple | None = None
+    serving: Serving | None = None
     operators: dict = field(default_factory=dict)  # by engine, then operator
     exports: dict = field(default_factory=dict)  # by program
 
@@ -42,6 +44,8 @@ def markdown(results, chart=None):
     if results.figures:
         parts += ["Median milliseconds. † The source alone is Flight from the InfluxDB stand-in, with no JSON.", _medians(results)]
         parts += ["p99 in milliseconds (of so many requests) / MB from the databases per request / peak resident MB.", _details(results)]
+    if results.serving:
+        parts += [f"{results.serving.rows:,} rows in each format, median milliseconds.", _table(*results.serving.table())]
     if results.operators:
         rows = [[name, *(number(times[name]) for times in results.operators.values())] for name in results.operators["Tributary"]]
         parts += ["Local operators with pushdown off, least milliseconds.", _table(["Operator", *results.operators], rows)]
@@ -144,6 +148,8 @@ def _verdicts(results):
     yield mean("Operators as fast as DataFusion, geometric mean", datafusion, lambda value: value >= 1)
     yield every("No operator under half of DataFusion's speed", datafusion, lambda name: datafusion[name] >= 0.5)
     yield mean("Operators twice as fast as Trino, geometric mean", operators("Trino"), lambda value: value >= 2)
+    if results.serving:
+        yield from results.serving.verdicts()
     if results.streaming:
         wanted, rows, size, seconds, peak = results.streaming
         measured = f"{rows:,} rows, {size / 1e6:,.0f} MB in {seconds:.1f} s" + (f", peak resident {peak / 1e6:.0f} MB" if peak else "")

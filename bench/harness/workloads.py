@@ -33,6 +33,7 @@ class Workload:
     source: str = ""
     fetch: dict = field(default_factory=dict)
     callers: int = 1
+    spec: dict = field(default_factory=dict)  # further keys of its pipeline
 
     @property
     def tables(self):
