@@ -6,6 +6,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The directory to which queries spill, and the limit that their files share. */
 public final class Disk {
+  private static final int HELD_PER_FREE_BYTE = 8;
+
   private final Path directory;
   private final long limit;
   private final AtomicLong used = new AtomicLong();
@@ -35,8 +37,13 @@ public final class Disk {
     return directory;
   }
 
-  void reserve(long bytes) {
-    if (used.getAndUpdate(now -> bytes > limit - now ? now : now + bytes) > limit - bytes) {
+  /**
+   * Takes space for a query whose files have {@code held} bytes. The more it has, the more it must
+   * leave free, so a runaway query meets the limit before the smaller ones beside it do.
+   */
+  void reserve(long bytes, long held) {
+    long ceiling = limit - held / HELD_PER_FREE_BYTE - bytes;
+    if (used.getAndUpdate(now -> now > ceiling ? now : now + bytes) > ceiling) {
       throw new QueryException(
           Code.OUT_OF_DISK,
           "The query does not fit its memory, and running queries have used up the %d MiB of disk they share"

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -28,6 +29,9 @@ public final class Scope implements AutoCloseable {
 
   /** An operator is never refused this much, so that small queries never wait for a disk. */
   private static final long SMALL_BYTES = 1 << 20;
+
+  /** The size of the query's spill files, which keep the count. */
+  final AtomicLong spilledBytes = new AtomicLong();
 
   private final String queryId;
   private final Memory process;

@@ -53,7 +53,8 @@ public final class SpillFile implements AutoCloseable {
       throw Scope.cancelled();
     }
     long start = size;
-    disk.reserve(block.size());
+    disk.reserve(block.size(), scope.spilledBytes.get());
+    scope.spilledBytes.addAndGet(block.size());
     size += block.size();
     try {
       FileChannel file = channel == null ? open() : channel;
@@ -119,6 +120,7 @@ public final class SpillFile implements AutoCloseable {
       // The descriptor is gone either way, and nothing reads the file again.
     } finally {
       disk.release(size);
+      scope.spilledBytes.addAndGet(-size);
       size = 0;
     }
   }

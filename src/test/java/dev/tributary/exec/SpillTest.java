@@ -11,11 +11,13 @@ import dev.tributary.algebra.SortKey;
 import dev.tributary.algebra.WindowCall;
 import dev.tributary.algebra.WindowCall.Bound;
 import dev.tributary.algebra.WindowCall.Edge;
+import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Scope;
+import dev.tributary.batch.SpillFile;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Widths;
 import dev.tributary.testing.MemoryTable;
@@ -206,6 +208,26 @@ class SpillTest {
           .hasMessageContaining("1 MiB of disk");
       assertNothingLeft(engine);
       assertThat(engine.collect(sort(Data.limit(LARGE.fetch(), 0, 2000)))).hasSize(2000);
+    }
+  }
+
+  @Test
+  void aRunawayQueryFailsWhileASmallerOneStillHasDisk() {
+    try (Engine engine = engine(1 << 20);
+        Scope runaway = engine.memory.open("runaway")) {
+      SpillFile file = runaway.spillFile(_ -> {});
+      Buffer block = runaway.arena().allocateZeroed(1000);
+      assertThatThrownBy(() -> Stream.generate(() -> block).forEach(file::append))
+          .isInstanceOfSatisfying(
+              QueryException.class, e -> assertThat(e.code()).isEqualTo(Code.OUT_OF_DISK));
+      long taken = engine.memory.disk().writtenBytes();
+      assertThat(taken).isGreaterThan((1 << 20) * 7 / 8);
+
+      var result =
+          engine.start(sort(Data.limit(LARGE.fetch(), 0, 800)), Observer.NONE, Long.MAX_VALUE);
+      engine.work();
+      assertThat(result.assertCompleted().getItems().stream().flatMap(List::stream)).hasSize(800);
+      assertThat(engine.memory.disk().writtenBytes()).isGreaterThan(taken);
     }
   }
 
