@@ -57,6 +57,11 @@ final class WordTable {
 
   private long base;
 
+  /** The part of a direct table that holds ids. It is empty in a hashed one. */
+  private int firstUsed;
+
+  private int endUsed;
+
   /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
   @SuppressWarnings("UnusedVariable")
   private long prefetched;
@@ -88,7 +93,7 @@ final class WordTable {
   int[] share(int count, boolean alone, Lookup lookup) {
     Scope scope = current.scope();
     int parts = Math.min(scope.parallelism(), count / MIN_SHARED_ROWS);
-    long bytesInUse = span > 0 ? (greatest - least) * DIRECT_SLOT : slots.size();
+    long bytesInUse = span > 0 ? ((long) endUsed - firstUsed) * DIRECT_SLOT : slots.size();
     if (!alone || parts < 2 || bytesInUse < UNCACHED_BYTES) {
       return lookup.ids(0, count);
     }
@@ -202,7 +207,10 @@ final class WordTable {
 
   private void put(long word, int stored) {
     if (span > 0) {
-      slots.setInt((int) (word - base), stored);
+      int index = (int) (word - base);
+      slots.setInt(index, stored);
+      firstUsed = Math.min(firstUsed, index);
+      endUsed = Math.max(endUsed, index + 1);
       return;
     }
     long at = home(word);
@@ -216,7 +224,11 @@ final class WordTable {
   private void rebuild(long bytes, boolean mayBeDirect, LongUnaryOperator renaming) {
     Buffer old = slots;
     long oldBase = base;
-    long oldSpan = span;
+    boolean wasHashed = span == 0;
+    int from = firstUsed;
+    int to = endUsed;
+    firstUsed = Integer.MAX_VALUE;
+    endUsed = 0;
     Arena owner = current;
     current = spare;
     spare = owner;
@@ -224,12 +236,12 @@ final class WordTable {
     long fitting = Math.min(bytes / DIRECT_SLOT, Integer.MAX_VALUE);
     span = mayBeDirect && Long.compareUnsigned(greatest - least, fitting) < 0 ? fitting : 0;
     base = least - (span - 1 - (greatest - least)) / 2;
-    for (int i = 0; i < oldSpan; i++) {
+    for (int i = from; i < to; i++) {
       if (old.getInt(i) != 0) {
         put(renaming.applyAsLong(oldBase + i), old.getInt(i));
       }
     }
-    for (long at = 0; oldSpan == 0 && at < old.size(); at += SLOT) {
+    for (long at = 0; wasHashed && at < old.size(); at += SLOT) {
       if (old.getWord(at + 8) != 0) {
         put(renaming.applyAsLong(old.getWord(at)), (int) old.getWord(at + 8));
       }

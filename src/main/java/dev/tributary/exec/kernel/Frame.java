@@ -81,6 +81,14 @@ final class Frame {
     return active == null || (active[row >>> 6] >>> row & 1) != 0;
   }
 
+  int activeCount() {
+    int count = 0;
+    for (int word = 0; word < Buffer.words(rows); word++) {
+      count += Long.bitCount(activeWord(word));
+    }
+    return count;
+  }
+
   /** Writes the active rows in order, and gives their count. */
   int activeRows(int[] target) {
     int count = 0;

@@ -64,6 +64,11 @@ final class Output {
     values.setBit(row, value);
   }
 
+  /** As {@link #setBit}, for a 1 or 0 and a row that is not set yet. */
+  void addBit(int row, long bit) {
+    values.setLong(row >>> 6, values.getLong(row >>> 6) | bit << row);
+  }
+
   /** Stores the bits gathered up to this row if they end a word, and gives those still pending. */
   long flushBits(int row, long pending) {
     if ((row & 63) != 63 && row != rows - 1) {
@@ -90,9 +95,20 @@ final class Output {
     setInt128(row, Math.multiplyHigh(first, second), first * second);
   }
 
-  /** Which of 64 rows may be read. */
-  long activeWord(int word) {
-    return frame.activeWord(word);
+  /** False if none of the 64 rows from this multiple of 64 will be read. */
+  boolean wantsAnyOf64(int first) {
+    return frame.activeWord(first >>> 6) != 0;
+  }
+
+  /** The rows that may be read, if they are fewer than {@code limit}. */
+  int @Nullable [] activeRowsBelow(int limit) {
+    int count = frame.activeCount();
+    if (count >= limit) {
+      return null;
+    }
+    int[] active = new int[count];
+    frame.activeRows(active);
+    return active;
   }
 
   /** Whether the row's value will be read. */

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * being inside, or outside, a range that ends at the constant.
  */
 final class RangeLoops implements Output.Loop {
-  /** With fewer active rows than this among 64, only those are read. */
-  private static final int FEW = 12;
+  /** If fewer than one row in so many is active, only those are read. */
+  private static final int SPARSE = 6;
 
   /** The bits to flip in a negative value, so that the words sort as the values do. */
   private final long flip;
@@ -22,9 +22,11 @@ final class RangeLoops implements Output.Loop {
 
   private RangeLoops(long flip, long low, long high, boolean outside) {
     this.flip = flip;
-    this.low = low;
-    this.span = high - low;
-    this.outside = outside;
+    // Words wrap around, so what a range leaves out is a range too. The shorter of the two is kept.
+    boolean shorter = high - low >= 0;
+    this.low = shorter ? low : high + 1;
+    this.span = shorter ? high - low : low - high - 2;
+    this.outside = outside == shorter;
   }
 
   static Output.@Nullable Loop find(Expr.Call call) {
@@ -58,30 +60,30 @@ final class RangeLoops implements Output.Loop {
   @Override
   public void run(Vector[] in, Output out) {
     Buffer values = in[0].column().values();
+    int[] few = in[0].isConstant() ? null : out.activeRowsBelow(out.rows() / SPARSE);
+    if (few != null) {
+      testSome(values, few, out);
+      return;
+    }
     for (int first = 0; first < out.rows(); first += 64) {
-      long active = out.activeWord(first >>> 6);
-      long bits;
-      if (in[0].isConstant()) {
-        bits = -isOutside(values.getLong(0));
-      } else if (Long.bitCount(active) < FEW) {
-        bits = testSome(values, first, active);
-      } else {
-        bits = testAll(values, first, Math.min(64, out.rows() - first));
+      if (out.wantsAnyOf64(first)) {
+        long bits =
+            in[0].isConstant()
+                ? -isOutside(values.getLong(0))
+                : test64(values, first, Math.min(64, out.rows() - first));
+        out.setLong(first >>> 6, outside ? bits : ~bits);
       }
-      out.setLong(first >>> 6, outside ? bits : ~bits);
     }
   }
 
-  private long testSome(Buffer values, int first, long rows) {
-    long bits = 0;
-    for (long left = rows; left != 0; left &= left - 1) {
-      int i = Long.numberOfTrailingZeros(left);
-      bits |= isOutside(values.getLong(first + i)) << i;
+  private void testSome(Buffer values, int[] rows, Output out) {
+    long inverted = outside ? 0 : 1;
+    for (int row : rows) {
+      out.addBit(row, isOutside(values.getLong(row)) ^ inverted);
     }
-    return bits;
   }
 
-  private long testAll(Buffer values, int first, int count) {
+  private long test64(Buffer values, int first, int count) {
     long bits = 0;
     for (int i = 0; i < count; i++) {
       bits |= isOutside(values.getLong(first + i)) << i;
@@ -89,9 +91,9 @@ final class RangeLoops implements Output.Loop {
     return bits;
   }
 
-  /** The borrow of an unsigned span - offset, with no branch for unsorted data to mispredict. */
+  /** 1 or 0, with no branch for unsorted data to mispredict. */
   private long isOutside(long word) {
     long offset = (word ^ (word >> 63 & flip)) - low;
-    return ((~span & offset) | (~(span ^ offset) & (span - offset))) >>> 63;
+    return (offset | (span - offset)) >>> 63;
   }
 }

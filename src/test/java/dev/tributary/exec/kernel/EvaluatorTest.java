@@ -65,6 +65,22 @@ class EvaluatorTest {
   }
 
   @Test
+  void comparisonsWithEveryKindOfConstantAgreeOnAllRowsAndOnFew() {
+    for (Type type : List.of(Type.BIGINT, Type.DOUBLE)) {
+      List<Expr> columns = List.of(new Expr.Ref(0, type), new Expr.Ref(1, Type.BIGINT));
+      Expr few = Expressions.read("$1 = 1", columns);
+      for (String operator : List.of("=", "<>", "<", "<=", ">", ">=")) {
+        for (int i = 0; i < 60; i++) {
+          Expr constant = new Expr.Constant(values.value(type), type);
+          Expr comparison = Expr.predicate(operator, columns.getFirst(), constant);
+          agree(comparison, columns);
+          agree(Expr.predicate("and", few, comparison), columns);
+        }
+      }
+    }
+  }
+
+  @Test
   void arithmeticOnNumbersAgrees() {
     for (String operator : List.of("+", "-", "*", "/", "%")) {
       NUMBERS.forEach(
@@ -174,7 +190,8 @@ class EvaluatorTest {
     for (String function : List.of("like", "ilike", "starts_with", "ends_with", "contains")) {
       check(function + "($0, $1)", Type.VARCHAR, Type.VARCHAR);
       for (String pattern :
-          List.of("", "%", "a%", "%é", "%k%", "_", "%_a_%", "\\%%", "%\\", "a%b%")) {
+          List.of(
+              "", "%", "a%", "%é", "%k%", "_", "%_a_%", "\\%%", "%\\", "a%b%", "ab_d%", "é_%")) {
         check(function + "($0, '" + pattern + "')", Type.VARCHAR);
       }
     }
