@@ -90,6 +90,7 @@ sealed interface Arguments {
       // A run needs only its own sources, and says so if one is down.
       properties.put("tributary.sources.required", String.valueOf(!run));
       properties.put("tributary.shutdown.delay", "0s");
+      properties.put("quarkus.log.console.stderr", String.valueOf(run));
       properties.put(COMMAND, name);
     }
     return new Start(properties, command, run ? order(line, result) : null);

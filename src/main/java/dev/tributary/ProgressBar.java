@@ -1,7 +1,10 @@
 package dev.tributary;
 
 import dev.tributary.job.RunRecord;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
@@ -19,6 +22,21 @@ final class ProgressBar {
   ProgressBar(PrintStream out, boolean terminal) {
     this.out = out;
     this.terminal = terminal;
+  }
+
+  static ProgressBar onStandardError() {
+    return new ProgressBar(System.err, isTerminal());
+  }
+
+  /** {@code System.console()} tells only of the other two streams, so it is the last resort. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean isTerminal() {
+    try {
+      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();
+      return device.matches("/dev/(pts/|tty|console).*");
+    } catch (IOException notLinux) {
+      return System.console() != null;
+    }
   }
 
   void show(RunRecord run, Duration elapsed) {

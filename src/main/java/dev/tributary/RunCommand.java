@@ -79,7 +79,7 @@ public final class RunCommand implements QuarkusApplication {
 
   private static RunRecord follow(Runner runner, String id)
       throws InterruptedException, ExecutionException {
-    ProgressBar bar = new ProgressBar(System.err, System.console() != null);
+    ProgressBar bar = ProgressBar.onStandardError();
     CompletableFuture<RunRecord> outcome = runner.outcome(id);
     long start = System.nanoTime();
     while (true) {

@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads job files. Their SQL and their destinations are not looked at here. */
@@ -36,7 +35,8 @@ public final class JobFiles {
 
   private static JobDefinition job(Path file, String name, YamlMap root) {
     YamlMap spec = root.requiredMap("spec");
-    spec.warnOfKeysOtherThan(Set.of("query", "parameters", "destination", "execution"));
+    // A destination's key that is indented too little must not be ignored.
+    spec.refuseKeysOtherThan(List.of("query", "parameters", "destination", "execution"));
     PipelineDefinition pipeline = PipelineFiles.pipeline(file, name, root, Serving.USUAL);
     pipeline
         .parameters()
@@ -54,7 +54,7 @@ public final class JobFiles {
   }
 
   private static @Nullable Duration timeout(YamlMap execution) {
-    execution.warnOfKeysOtherThan(Set.of("timeout_ms"));
+    execution.refuseKeysOtherThan(List.of("timeout_ms"));
     String millis = execution.optionalText("timeout_ms");
     if (millis != null && !millis.matches("[1-9][0-9]{0,11}")) {
       throw execution.refuse("timeout_ms", "must be a whole number of milliseconds, at least 1");

@@ -2,6 +2,7 @@ package dev.tributary.job;
 
 import static java.lang.System.Logger.Level.ERROR;
 import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
 
 import dev.tributary.config.ConfigException;
 import dev.tributary.config.JobDefinition;
@@ -34,6 +35,7 @@ public final class Jobs {
   private volatile List<Job> jobs = List.of();
   private volatile boolean refused;
   private Consumer<Job> watcher = _ -> {};
+  private boolean tablesChanged;
   private Map<Path, ByteBuffer> tried;
   private Map<Path, ByteBuffer> seen = Map.of();
 
@@ -99,21 +101,20 @@ public final class Jobs {
     boolean settled = now.equals(seen);
     boolean changed = !now.equals(tried);
     seen = now;
-    // Refused files may only be waiting for a new context, or a new column.
-    if (!settled || !(changed || refused)) {
+    // Refused files may only have been waiting for a new context, or a new column.
+    if (!settled || !(changed || (refused && tablesChanged))) {
       return;
     }
     tried = now;
+    tablesChanged = false;
     try {
       read();
       refused = false;
       LOG.log(INFO, "Reloaded the jobs");
-    } catch (ConfigException e) {
+    } catch (RuntimeException e) {
       refused = true;
-      if (changed) {
-        LOG.log(
-            ERROR, "The changed jobs are refused, and the previous ones stay: " + e.getMessage());
-      }
+      String problem = e instanceof ConfigException ? e.getMessage() : e.getClass().getName();
+      LOG.log(ERROR, "The changed jobs are refused, and the previous ones stay: " + problem);
     }
   }
 
@@ -172,10 +173,19 @@ public final class Jobs {
   }
 
   private synchronized void replan(Snapshot tables) {
-    jobs =
-        jobs.stream()
-            .map(job -> job.with(HeldQuery.plan(tables, job.query().definition())))
-            .toList();
+    List<Job> next = new ArrayList<>();
+    for (Job job : jobs) {
+      Pipeline query = HeldQuery.plan(tables, job.query().definition());
+      // A registry that closes has no sources left.
+      if (query instanceof Pipeline.Broken broken
+          && !wasBroken(query.definition())
+          && !tables.sources().isEmpty()) {
+        LOG.log(WARNING, broken.located("job"));
+      }
+      next.add(job.with(query));
+    }
+    jobs = List.copyOf(next);
+    tablesChanged = true;
   }
 
   private Map<Path, ByteBuffer> contents() {

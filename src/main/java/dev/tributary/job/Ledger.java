@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ public final class Ledger implements AutoCloseable {
   private final @Nullable LedgerFile file;
 
   /** In order of creation. It is replaced and never changed. */
-  private volatile LinkedHashMap<String, RunRecord> runs = new LinkedHashMap<>();
+  private volatile SequencedMap<String, RunRecord> runs = new LinkedHashMap<>();
 
   private int lines;
   private boolean fileIsBehind = true;
@@ -68,7 +69,7 @@ public final class Ledger implements AutoCloseable {
   }
 
   private synchronized void recover() throws IOException {
-    LinkedHashMap<String, RunRecord> stored = new LinkedHashMap<>();
+    SequencedMap<String, RunRecord> stored = new LinkedHashMap<>();
     requireNonNull(file).read().forEach(run -> stored.put(run.id(), run));
     stored.replaceAll(
         (_, run) ->
@@ -94,7 +95,7 @@ public final class Ledger implements AutoCloseable {
    * @throws JobException if that fails, in which case there is no such run
    */
   synchronized void add(RunRecord run) {
-    LinkedHashMap<String, RunRecord> next = with(run);
+    SequencedMap<String, RunRecord> next = with(run);
     try {
       store(next, run);
     } catch (IOException e) {
@@ -106,7 +107,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Records what has happened. If the disk refuses, the next write makes up for it. */
   synchronized void update(RunRecord run) {
-    LinkedHashMap<String, RunRecord> next = with(run);
+    SequencedMap<String, RunRecord> next = with(run);
     storeOrLog(next, run);
     runs = next;
   }
@@ -154,14 +155,14 @@ public final class Ledger implements AutoCloseable {
     fileIsBehind = false;
   }
 
-  private LinkedHashMap<String, RunRecord> with(RunRecord run) {
-    LinkedHashMap<String, RunRecord> next = new LinkedHashMap<>(runs);
+  private SequencedMap<String, RunRecord> with(RunRecord run) {
+    SequencedMap<String, RunRecord> next = new LinkedHashMap<>(runs);
     next.put(run.id(), run);
     return trimmed(next);
   }
 
   /** Drops each job's oldest finished runs, so that a frequent job does not push out a rare one. */
-  private LinkedHashMap<String, RunRecord> trimmed(LinkedHashMap<String, RunRecord> all) {
+  private SequencedMap<String, RunRecord> trimmed(SequencedMap<String, RunRecord> all) {
     Map<String, Integer> seen = new HashMap<>();
     for (Iterator<RunRecord> i = all.sequencedValues().reversed().iterator(); i.hasNext(); ) {
       RunRecord run = i.next();

@@ -44,6 +44,7 @@ class JobsTest {
           query: SELECT 1;destination: {table: t}                | 5 | spec.destination.table: is not supported; give script
           query: SELECT 1;destination: out                       | 5 | spec.destination: must hold
           destination: {script: x};query: SELECT pat FROM pets   | 5 | spec.query:
+          destination: {script: x};query: SELECT 1;mode: append  | 6 | spec.mode: is not a known key
           destination: {script: x};query: DELETE FROM pets       | 5 | spec.query:
           destination: {script: x};query: EXPLAIN SELECT 1       | 5 | spec.query: EXPLAIN
           destination: {script: x};query: SELECT 1;execution: {timeout_ms: 5s} | 6 | spec.execution.timeout_ms: must be

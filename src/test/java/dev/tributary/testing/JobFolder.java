@@ -6,8 +6,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.sql.DriverManager;
-import java.sql.SQLException;
 
 /** Job files, the directories that they write to, and a place for a ledger. */
 public final class JobFolder {
@@ -22,7 +20,13 @@ public final class JobFolder {
 
   /** Adds a job. {@code more} are further keys of its destination, each after a comma. */
   public JobFolder job(String name, String sql, String more) {
-    String spec = "query: |\n  %s\ndestination: {path: %s%s}".formatted(sql, output(name), more);
+    return job(name, sql, more, "");
+  }
+
+  /** As the other, with further lines of {@code spec}. */
+  public JobFolder job(String name, String sql, String more, String lines) {
+    String spec =
+        "query: |\n  %s\ndestination: {path: %s%s}\n%s".formatted(sql, output(name), more, lines);
     try {
       Path draft = Files.writeString(jobs.resolve(".draft"), JobFixture.yaml(name, spec));
       Files.move(draft, jobs.resolve(name + ".yaml"), StandardCopyOption.ATOMIC_MOVE);
@@ -49,12 +53,6 @@ public final class JobFolder {
     String sql =
         "SELECT CAST(%s AS TEXT) FROM read_parquet('%s/**/*.parquet', union_by_name = true)"
             .formatted(expression, directory);
-    try (var duckDb = DriverManager.getConnection("jdbc:duckdb:");
-        var statement = duckDb.createStatement();
-        var result = statement.executeQuery(sql)) {
-      return result.next() ? result.getString(1) : null;
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    return ParquetReaders.duckDb(sql).getFirst();
   }
 }

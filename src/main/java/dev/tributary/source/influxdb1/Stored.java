@@ -6,16 +6,16 @@ import java.util.Set;
 
 /** The types in which a field's values are stored. One field may have another in each shard. */
 enum Stored {
-  FLOAT(Type.DOUBLE),
-  INTEGER(Type.BIGINT),
-  UNSIGNED(Type.HUGEINT),
-  BOOLEAN(Type.BOOLEAN),
-  STRING(Type.VARCHAR);
+  FLOAT(Type.Kind.DOUBLE),
+  INTEGER(Type.Kind.BIGINT),
+  UNSIGNED(Type.Kind.HUGEINT),
+  BOOLEAN(Type.Kind.BOOLEAN),
+  STRING(Type.Kind.VARCHAR);
 
-  private final Type type;
+  private final Type.Kind kind;
 
-  Stored(Type type) {
-    this.type = type;
+  Stored(Type.Kind kind) {
+    this.kind = kind;
   }
 
   static Stored named(String name) {
@@ -29,7 +29,7 @@ enum Stored {
   /** The SQL type that holds the values of all of these. */
   static Type common(Set<Stored> types) {
     if (types.size() == 1) {
-      return types.iterator().next().type;
+      return Type.of(types.iterator().next().kind);
     }
     return types.equals(Set.of(FLOAT, INTEGER)) ? Type.DOUBLE : Type.VARCHAR;
   }
