@@ -4,7 +4,8 @@ import { chart, chartable } from "./chart.js";
 import { bar, button, count, fill, html, table } from "./dom.js";
 
 const TABLE_ROWS = 1000;
-const FETCH = /^( *)(Fetch from .*?)(: .*)$/s;
+// Rows that were fetched first are held in Tributary, so reading them again is no source's work.
+const FETCH = /^( *)(Fetch from (?!held\d+\b.*: \d+ rows$).*?)(: .*)$/s;
 
 /** Without `order`, the columns are those of the first row. */
 export async function result(path, body, signal, order) {

@@ -19,7 +19,8 @@ final class FrameworkRoutes {
 
   /** Passes the request on, answers it, or throws. A route not named here counts as metadata. */
   void guard(RoutingContext http, Caller caller) {
-    String path = path(http);
+    // As the router sees it, without dot segments and needless escapes.
+    String path = http.normalizedPath();
     if (!path.startsWith("/q/") || path.startsWith("/q/swagger-ui/")) {
       http.next();
       return;
@@ -38,15 +39,6 @@ final class FrameworkRoutes {
       default -> caller.require(Right.METADATA);
     }
     http.next();
-  }
-
-  /** As the router sees it, without dot segments and needless escapes. */
-  private static String path(RoutingContext http) {
-    try {
-      return http.normalizedPath();
-    } catch (IllegalArgumentException e) {
-      throw new ApiError(400, ApiError.INVALID_REQUEST, "The path has a malformed % escape");
-    }
   }
 
   /** A probe needs no more, and the checks' data names sources and their faults. */

@@ -97,7 +97,7 @@ final class McpTools {
         name,
         Objects.requireNonNullElse(pipeline.definition().description(), "Runs " + name),
         schemas == null ? typed("object") : closed(schemas.parameters()),
-        schemas == null ? null : result(schemas.row()),
+        schemas == null ? null : result(withNumbersAsText(schemas.row())),
         arguments -> run(http, calls.pipeline(Caller.of(http), name, arguments, Mode.RUN)));
   }
 
@@ -146,6 +146,20 @@ final class McpTools {
             "truncated",
             typed("boolean").put("description", "Whether there were more rows than these"));
     return object(properties).put("required", JsonArray.of("data", "rows", "truncated"));
+  }
+
+  /** A number that a client's double would change is sent as text, and clients check the schema. */
+  private static JsonObject withNumbersAsText(JsonObject schema) {
+    if (schema.getValue("type") instanceof JsonArray types
+        && (types.contains("integer") || types.contains("number"))) {
+      types.add("string");
+    }
+    for (String key : schema.fieldNames()) {
+      if (schema.getValue(key) instanceof JsonObject inner) {
+        withNumbersAsText(inner);
+      }
+    }
+    return schema;
   }
 
   private static JsonObject closed(JsonObject schema) {

@@ -69,7 +69,11 @@ final class Guarded {
         .pipeline(
             "sales",
             "SELECT amount FROM sales WHERE {tenant} IS NULL OR tenant = {tenant}",
-            Map.of("parameters", ownTenant))
+            Map.of("parameters", ownTenant, "cache", Map.of("ttl", "1h")))
+        .pipeline(
+            "sales_of_several",
+            "SELECT amount FROM sales WHERE tenant IN ({tenants})",
+            Map.of("parameters", Map.of("tenants", Map.of("claim", "tenants"))))
         .pipeline(
             "sales_by_account",
             "SELECT amount FROM sales WHERE account = {account}",

@@ -97,6 +97,12 @@ class McpIT {
       return text;
     }
 
+    @SuppressWarnings("unchecked")
+    boolean fits(String name, String result) {
+      Map<String, Object> schema = JSON.convertValue(tool(name).get("outputSchema"), Map.class);
+      return McpJsonDefaults.getSchemaValidator().validate(schema, result).valid();
+    }
+
     JsonNode call(String name, Map<String, Object> values) {
       return Reply.parse(text(name, values, false));
     }
@@ -137,21 +143,17 @@ class McpIT {
       assertThat(input.get("required")).hasToString("[\"id\"]");
       JsonNode result = client.call("user", Map.of("id", 1));
       assertThat(result.get("data")).hasToString("[{\"name\":\"Alice Smith\"}]");
-
-      @SuppressWarnings("unchecked")
-      Map<String, Object> output =
-          JSON.convertValue(client.tool("user").get("outputSchema"), Map.class);
-      var validator = McpJsonDefaults.getSchemaValidator();
-      assertThat(validator.validate(output, result.toString()).valid()).isTrue();
-      assertThat(validator.validate(output, result.toString().replace("name", "x")).valid())
-          .isFalse();
+      assertThat(client.fits("user", result.toString())).isTrue();
+      assertThat(client.fits("user", result.toString().replace("name", "x"))).isFalse();
     }
 
     @Test
-    void argumentsKeepTheirDigitsAndMayBeNull() {
+    void numbersKeepTheirDigitsInBothDirectionsAndMayBeNull() {
       String number = "12345678901234567890.0123456789";
       Client client = client("admin");
-      assertThat(client.text("echo", Map.of("n", new BigDecimal(number)), false)).contains(number);
+      String result = client.text("echo", Map.of("n", new BigDecimal(number)), false);
+      assertThat(Reply.parse(result).at("/data/0/n").textValue()).isEqualTo(number);
+      assertThat(client.fits("echo", result)).isTrue();
       assertThat(client.text("echo", Collections.singletonMap("n", null), false))
           .contains("[{\"n\":null}]");
     }

@@ -35,6 +35,14 @@ class TokensIT {
   }
 
   @Test
+  void listClaimGivesTheRowsOfEachItemAndAnEmptyOneNone() {
+    for (List<String> tenants : List.of(List.of("acme", "globex"), List.<String>of())) {
+      assertThat(holder(Map.of("tenants", tenants)).execute("sales_of_several", "{}").data())
+          .hasSameSizeAs(tenants);
+    }
+  }
+
+  @Test
   void nestedNumericClaimKeepsEveryDigit() {
     Tributary caller = holder(Map.of("org", Map.of("account", 9007199254740993L)));
     assertThat(caller.execute("sales_by_account", "{}").data()).hasToString("[{\"amount\":1}]");
