@@ -20,7 +20,7 @@ from .workloads import Workload
 ROUNDS = 5
 CONNECTIONS = 32
 
-# By our name, ClickHouse's ways to send the same. The fastest counts.
+# By our name, ClickHouse's ways to send the same, its default first. The fastest counts.
 _FORMATS = {
     "json": ["JSONEachRow&output_format_json_array_of_rows=1"],
     "ndjson": ["JSONEachRow"],
@@ -33,13 +33,14 @@ _FORMATS = {
 @dataclass
 class Serving:
     rows: int
-    formats: dict  # by format: our bytes, our seconds and the source's seconds
+    formats: dict  # by format: our bytes, our seconds, and the source's seconds in its fastest way and its default
     hits_per_second: float
     seconds_per_hit: float | None
 
     def verdicts(self):
-        _, ours, source = self.formats["arrow"]
+        _, ours, source, default = self.formats["arrow"]
         rates = f"{source / ours:.0%}: {self.rows / ours / 1e6:.1f}M and {self.rows / source / 1e6:.1f}M rows a second"
+        rates += f"; {default / ours:.0%} of its rate in LZ4, its default"
         yield ["Arrow at 80% of the source's own rate", rates, "met" if source / ours >= 0.8 else "**missed**"]
         cost = f", {self.seconds_per_hit * 1e6:.0f} µs of the server's CPU each" if self.seconds_per_hit else ""
         hits = f"{self.hits_per_second:,.0f} on {CONNECTIONS} connections{cost}"
@@ -48,7 +49,7 @@ class Serving:
     def table(self):
         rows = [
             [name, f"{size / 1e6:,.1f}", f"{ours * 1000:,.0f}", f"{source * 1000:,.0f}", f"{source / ours:.0%}"]
-            for name, (size, ours, source) in self.formats.items()
+            for name, (size, ours, source, _) in self.formats.items()
         ]
         return ["Format", "MB", "Tributary", "Source alone", "Share of the source's rate"], rows
 
@@ -89,7 +90,7 @@ def _format(name, tributary, clickhouse, sql, rows):
             client.call(path, body, _drain)
             taken.append(time.perf_counter() - start)
     ours, *theirs = (statistics.median(taken[1:]) for taken in times)
-    return len(answer), ours, min(theirs)
+    return len(answer), ours, min(theirs), theirs[0]
 
 
 def _drain(response):

@@ -81,7 +81,8 @@ final class Expressions {
   }
 
   SqlNode nullTest(boolean not, SqlParserPos position, SqlNode value) {
-    if (parameterName(value) instanceof String name) {
+    String name = parameterName(value);
+    if (name != null) {
       slots.lists().isTested(name);
     }
     return call(not ? "is_not_null" : "is_null", position, value);
@@ -218,7 +219,8 @@ final class Expressions {
     if (members.isEmpty()) {
       return bool(false, position);
     }
-    if (members.size() == 1 && parameterName(members.getFirst()) instanceof String name) {
+    String name = members.size() == 1 ? parameterName(members.getFirst()) : null;
+    if (name != null) {
       if (isCall(value, "row")) {
         return quantified("=", false, position, value, rows(members.getFirst()));
       }
