@@ -14,14 +14,22 @@ import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One leaf's part of a row group, held as compressed pages. Timestamps are stored as differences.
- * Other values go through a dictionary for as long as that pays, and are plain from then on.
+ * One leaf's part of a row group, held as compressed pages. Values other than timestamps and
+ * booleans go through a dictionary for as long as that pays. Otherwise 64-bit integers are stored
+ * as differences, and the rest is plain.
  */
 final class Chunk {
   /** About the heap of a chunk without rows. */
   private static final int EMPTY_BYTES = 600;
+
+  /** Bit-packed noise does not shrink, and trying is most of a writer's work. */
+  private static final double FUTILE_RATIO = 0.97;
+
+  private static final int PAGES_PER_TRY = 8;
 
   private final ParquetSchema.Leaf leaf;
   private final Stored stored;
@@ -35,6 +43,9 @@ final class Chunk {
   private long sealedBytes;
   private long entries;
   private long nulls;
+
+  /** The encoding of the last page that was compressed, if that gained next to nothing. */
+  private @Nullable Encoding futile;
 
   private final Bytes definitions = new Bytes();
   private final Bytes repetitions = new Bytes();
@@ -52,11 +63,15 @@ final class Chunk {
   }
 
   void add(Column column, Levels levels) {
-    int[] rows = new int[levels.count()];
-    int count = 0;
-    for (int row : levels.rows()) {
-      rows[count] = row;
-      count += 1 + (row >> 31);
+    int[] rows = levels.rows();
+    int count = levels.count();
+    if (!levels.isDense()) {
+      rows = new int[count];
+      count = 0;
+      for (int row : levels.rows()) {
+        rows[count] = row;
+        count += 1 + (row >> 31);
+      }
     }
     stored.copy(leaf.path().getFirst(), column, rows, count, plain);
     values += count;
@@ -90,12 +105,16 @@ final class Chunk {
   private void seal() throws IOException {
     int count = definitions.length;
     pages.body.clear();
-    encodeLevels(repetitions, leaf.repetition());
-    encodeLevels(definitions, leaf.definition());
+    encodeLevels(repetitions, leaf.repetition(), false);
+    encodeLevels(definitions, leaf.definition(), values == count);
     Encoding encoding = encodeValues(pages.numbers(count), pages.body);
     PageHeader header = Pages.header(PageType.DATA_PAGE);
     header.setData_page_header(new DataPageHeader(count, encoding, Encoding.RLE, Encoding.RLE));
-    Page page = pages.seal(header, pages.body);
+    boolean tries = encoding != futile || sealed.size() % PAGES_PER_TRY == 0;
+    Page page = pages.seal(header, pages.body, tries);
+    if (tries) {
+      futile = page.bytes().length > FUTILE_RATIO * page.plainSize() ? encoding : null;
+    }
     sealed.add(page);
     sealedBytes += page.bytes().length;
     encodings.add(encoding);
@@ -105,7 +124,7 @@ final class Chunk {
     plain.clear();
   }
 
-  private void encodeLevels(Bytes levels, int highest) {
+  private void encodeLevels(Bytes levels, int highest, boolean allHighest) {
     if (highest == 0) {
       return;
     }
@@ -113,7 +132,11 @@ final class Chunk {
     int start = out.length;
     out.reserve(Integer.BYTES);
     out.put(0, Integer.BYTES);
-    Encodings.hybrid(widen(levels), levels.length, Encodings.width(highest), out);
+    if (allHighest) {
+      Encodings.run(highest, values, Encodings.width(highest), out);
+    } else {
+      Encodings.hybrid(widen(levels), levels.length, Encodings.width(highest), out);
+    }
     out.setInt(start, out.length - start - Integer.BYTES);
     levels.clear();
   }
@@ -135,7 +158,7 @@ final class Chunk {
       return Encoding.RLE_DICTIONARY;
     }
     extremes.add(plain);
-    if (stored.isTimestamp() && values > 0) {
+    if (stored.physical == Type.INT64 && values > 0) {
       for (int i = 0; i < values; i++) {
         numbers[i] = plain.word(i * Long.BYTES);
       }
@@ -160,7 +183,7 @@ final class Chunk {
       PageHeader header = Pages.header(PageType.DICTIONARY_PAGE);
       header.setDictionary_page_header(
           new DictionaryPageHeader(dictionary.entries(), Encoding.PLAIN));
-      sealed.addFirst(pages.seal(header, dictionary.page));
+      sealed.addFirst(pages.seal(header, dictionary.page, true));
       sealedBytes += sealed.getFirst().bytes().length;
       encodings.add(Encoding.PLAIN);
     }

@@ -15,6 +15,12 @@ public enum Codec {
   GZIP(CompressionCodec.GZIP),
   NONE(CompressionCodec.UNCOMPRESSED);
 
+  /** The magic number, and the flags of one segment whose size follows in four bytes. */
+  private static final long ZSTD_HEADER = 0xA0_FD2FB528L;
+
+  private static final int ZSTD_HEADER_BYTES = 5;
+  private static final int ZSTD_BLOCK_BYTES = 128 << 10;
+
   final CompressionCodec id;
 
   Codec(CompressionCodec id) {
@@ -34,6 +40,27 @@ public enum Codec {
       }
       case NONE -> page.writeTo(out);
     }
+  }
+
+  /** As {@link #compress}, for a page that is not expected to shrink. */
+  void store(Bytes page, Bytes out) throws IOException {
+    if (this != ZSTD) {
+      compress(page, out);
+      return;
+    }
+    // Every page must be a zstd frame, but a frame may be made of raw blocks.
+    out.clear();
+    out.reserve(ZSTD_HEADER_BYTES + Integer.BYTES);
+    out.put(ZSTD_HEADER, ZSTD_HEADER_BYTES);
+    out.put(page.length, Integer.BYTES);
+    int at = 0;
+    do {
+      int size = Math.min(ZSTD_BLOCK_BYTES, page.length - at);
+      out.reserve(3);
+      out.put((long) size << 3 | (at + size == page.length ? 1 : 0), 3);
+      out.write(page.array, at, size);
+      at += size;
+    } while (at < page.length);
   }
 
   private static void compress(Compressor compressor, Bytes page, Bytes out) {

@@ -70,13 +70,23 @@ final class Dictionary {
       if (entry < 0) {
         return add(slot, key, plain, at, size);
       }
-      if (keys[entry] == key
-          && (narrow
-              || Arrays.equals(
-                  plain.array, at, at + size, page.array, starts[entry], starts[entry + 1]))) {
+      if (keys[entry] == key && (narrow || startsAlike(plain, at, starts[entry], done))) {
         return entry;
       }
     }
+  }
+
+  /** Two values with the same key, and the same words before their last, are equal. */
+  private boolean startsAlike(Bytes plain, int at, int start, int bytes) {
+    if (bytes == 0) {
+      return stored.size(page, start) == stored.size(plain, at);
+    }
+    for (int done = 0; done < bytes; done += Long.BYTES) {
+      if (plain.word(at + done) != page.word(start + done)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private int slot(long key) {

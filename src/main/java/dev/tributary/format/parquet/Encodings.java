@@ -28,13 +28,18 @@ final class Encodings {
         continue;
       }
       groups(values, literals, at, width, out);
-      out.writeVarint((long) (end - at) << 1);
-      out.reserve(Integer.BYTES);
-      out.put(values[at], (width + 7) / 8);
+      run(values[at], end - at, width, out);
       literals = end;
       at = end;
     }
     groups(values, literals, count, width, out);
+  }
+
+  /** One value of the hybrid encoding, many times over. */
+  static void run(long value, int count, int width, Bytes out) {
+    out.writeVarint((long) count << 1);
+    out.reserve(Integer.BYTES);
+    out.put(value, (width + 7) / 8);
   }
 
   private static void groups(long[] values, int from, int to, int width, Bytes out) {

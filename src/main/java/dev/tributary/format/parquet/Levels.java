@@ -11,41 +11,47 @@ import org.jspecify.annotations.Nullable;
  * @param rows each entry's row in the column of this depth, or -1 if it ended further up
  * @param definitions how many of the optional and repeated steps so far each entry has
  * @param repetitions at which list each entry goes on, where 0 starts a row; absent outside lists
+ * @param isDense whether every entry is known to have a row, and so the same definition level
  */
-record Levels(int[] rows, byte[] definitions, byte @Nullable [] repetitions, int count) {
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Levels(int[] rows, byte[] definitions, byte @Nullable [] repetitions, boolean isDense) {
 
+  /** There must be a row. */
   static Levels of(int[] rows) {
-    return new Levels(rows, new byte[rows.length], null, rows.length);
+    return new Levels(rows, new byte[rows.length], null, true);
+  }
+
+  int count() {
+    return rows.length;
   }
 
   /** Steps into an optional column. */
   Levels present(Column column) {
-    int[] kept = rows;
-    if (column.validity() != null || column.type().kind() == Type.Kind.NULL) {
-      kept = new int[count];
-      boolean typed = column.type().kind() != Type.Kind.NULL;
-      for (int i = 0; i < count; i++) {
-        kept[i] = typed && rows[i] >= 0 && !column.isNull(rows[i]) ? rows[i] : -1;
-      }
+    boolean typed = column.type().kind() != Type.Kind.NULL;
+    byte[] deeper = new byte[rows.length];
+    if (isDense && typed && column.validity() == null) {
+      Arrays.fill(deeper, (byte) (definitions[0] + 1));
+      return new Levels(rows, deeper, repetitions, true);
     }
-    byte[] deeper = new byte[count];
-    for (int i = 0; i < count; i++) {
+    int[] kept = new int[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      kept[i] = typed && rows[i] >= 0 && !column.isNull(rows[i]) ? rows[i] : -1;
       deeper[i] = (byte) (definitions[i] + 1 + (kept[i] >> 31));
     }
-    return new Levels(kept, deeper, repetitions, count);
+    return new Levels(kept, deeper, repetitions, false);
   }
 
   /** Steps into the elements of a list, which is the {@code depth}th from the top. */
   Levels elements(Column list, int depth) {
     int total = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < rows.length; i++) {
       total += rows[i] < 0 ? 1 : Math.max(1, list.offset(rows[i] + 1) - list.offset(rows[i]));
     }
     int[] elements = new int[total];
     byte[] defined = new byte[total];
     byte[] repeated = new byte[total];
     Arrays.fill(repeated, (byte) depth);
-    for (int i = 0, at = 0; i < count; i++) {
+    for (int i = 0, at = 0; i < rows.length; i++) {
       repeated[at] = repetitions == null ? 0 : repetitions[i];
       int from = rows[i] < 0 ? 0 : list.offset(rows[i]);
       int to = rows[i] < 0 ? 0 : list.offset(rows[i] + 1);
@@ -58,6 +64,6 @@ record Levels(int[] rows, byte[] definitions, byte @Nullable [] repetitions, int
         defined[at++] = (byte) (definitions[i] + 1);
       }
     }
-    return new Levels(elements, defined, repeated, total);
+    return new Levels(elements, defined, repeated, false);
   }
 }

@@ -41,8 +41,12 @@ public final class Pages {
   }
 
   /** Compresses {@code content}, completes the header and puts the two together. */
-  Page seal(PageHeader header, Bytes content) throws IOException {
-    codec.compress(content, compressed);
+  Page seal(PageHeader header, Bytes content, boolean shrinks) throws IOException {
+    if (shrinks) {
+      codec.compress(content, compressed);
+    } else {
+      codec.store(content, compressed);
+    }
     CRC32 checksum = new CRC32();
     checksum.update(compressed.array, 0, compressed.length);
     header.setUncompressed_page_size(content.length).setCompressed_page_size(compressed.length);

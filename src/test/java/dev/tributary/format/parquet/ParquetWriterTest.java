@@ -26,8 +26,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -119,6 +121,17 @@ class ParquetWriterTest {
         .isEqualTo(expected);
     assertThat(duckDb("SELECT max(row_group_id) > 1 FROM parquet_metadata('" + file + "')"))
         .containsExactly("true");
+  }
+
+  @Test
+  void pagesOfNoiseThatAreStoredRawAreStillZstd() throws IOException {
+    long[] noise = new Random(4).longs(200_000).toArray();
+    List<List<Object>> rows = LongStream.of(noise).mapToObj(value -> row(value)).toList();
+    Path file = write(List.of(Type.BIGINT), rows, ParquetOptions.DEFAULT);
+    String all = Long.toString(LongStream.of(noise).reduce(0, (a, b) -> a ^ b));
+
+    assertThat(duckDb("SELECT bit_xor(c0) FROM '" + file + "'")).containsExactly(all);
+    assertThat(clickHouse("SELECT groupBitXor(c0) FROM file('" + file + "')")).containsExactly(all);
   }
 
   @Test
