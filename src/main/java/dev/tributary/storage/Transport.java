@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Transport implements AutoCloseable {
   private static final int CONNECT_MILLIS = 10_000;
-  private static final int IDLE_SECONDS = 120;
+  private static final int IDLE_SECONDS = 60;
   private static final int HURRIED_SECONDS = 3;
   private static final int CONNECTIONS = 32;
 

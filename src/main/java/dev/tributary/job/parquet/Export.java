@@ -30,6 +30,7 @@ final class Export {
 
   private final Run run;
   private final ExportOptions options;
+  private final Store store;
   private final Archive archive;
   private final JobQuery query;
   private final Budget budget;
@@ -42,6 +43,7 @@ final class Export {
   Export(Run run, ExportOptions options, Store store, Archive archive) {
     this.run = run;
     this.options = options;
+    this.store = store;
     this.archive = archive;
     this.query = run.plan();
     this.budget = Budget.of(run.parallelism());
@@ -64,37 +66,46 @@ final class Export {
   }
 
   void write() throws IOException {
+    try {
+      readAndCommit();
+    } catch (IOException e) {
+      // The store has had all its attempts, and tidying up must not wait for it as long again.
+      store.hurry();
+      throw e;
+    } finally {
+      files.close();
+    }
+  }
+
+  private void readAndCommit() throws IOException {
     boolean incremental = options.mode() == Mode.INCREMENTAL;
     TimeSpan span = incremental ? incrementalSpan() : TimeSpan.ALL;
     // A bound on a time that may be NULL would drop rows unseen, so such a query is read whole.
     boolean bounds = layout.time() >= 0 && query.slicesBy(layout.time());
     List<TimeSpan> slices = bounds ? slices(span) : List.of(span);
-    try (files) {
-      Readers readers =
-          new Readers(slices, slice -> bounds ? within(slice) : query, period != null);
-      readers.start(run.parallelism(), this::router, span);
-      long from = span.from();
-      long committedAt = System.nanoTime();
-      for (int i = 0; i < slices.size() - 1; i++) {
-        readers.await(i);
-        archive.checkLease();
-        run.covered((i + 1.0) / slices.size());
-        long end = slices.get(i).to();
-        if (period != null && period.start(period.of(end)) == end) {
-          files.finish(in(new TimeSpan(from, end)));
-          if (incremental && System.nanoTime() - committedAt >= options.checkpoint().toNanos()) {
-            replace(new TimeSpan(from, end));
-            from = end;
-            committedAt = System.nanoTime();
-          }
+    Readers readers = new Readers(slices, slice -> bounds ? within(slice) : query, period != null);
+    readers.start(run.parallelism(), this::router, span);
+    long from = span.from();
+    long committedAt = System.nanoTime();
+    for (int i = 0; i < slices.size() - 1; i++) {
+      readers.await(i);
+      archive.checkLease();
+      run.covered((i + 1.0) / slices.size());
+      long end = slices.get(i).to();
+      if (period != null && period.start(period.of(end)) == end) {
+        files.finish(in(new TimeSpan(from, end)));
+        if (incremental && System.nanoTime() - committedAt >= options.checkpoint().toNanos()) {
+          replace(new TimeSpan(from, end));
+          from = end;
+          committedAt = System.nanoTime();
         }
       }
-      readers.await(slices.size() - 1);
-      if (incremental) {
-        replace(new TimeSpan(from, span.to()));
-      } else {
-        addAll();
-      }
+    }
+    readers.await(slices.size() - 1);
+    if (incremental) {
+      replace(new TimeSpan(from, span.to()));
+    } else {
+      addAll();
     }
   }
 

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.job.JobFixture;
+import dev.tributary.testing.Certificates;
 import dev.tributary.testing.Command;
 import dev.tributary.testing.Eventually;
+import dev.tributary.testing.FaultProxy;
+import dev.tributary.testing.MinioServer;
 import dev.tributary.testing.S3Proxy;
 import dev.tributary.testing.S3Proxy.Call;
 import dev.tributary.testing.S3Proxy.Fate;
@@ -34,6 +37,7 @@ class ExportIT {
   @AutoClose final Exports exports = new Exports();
   @AutoClose Place place;
   @AutoClose Tributary server;
+  @AutoClose FaultProxy tls;
 
   /** Points of so many hosts, a second apart, with a field that does not compress. */
   private void generate(int points, int hosts) {
@@ -190,12 +194,15 @@ class ExportIT {
   }
 
   @Test
-  void everyCodecAndManyPartitionsAtOnceFitASmallHeap() throws IOException {
+  void manyPartitionsOverTlsAndEveryCodecFitASmallHeap() throws IOException {
     place = Place.bucket(scratch);
     generate(1_000_000, 200);
     List<String> codecs = List.of("snappy", "gzip", "none");
     String all = "SELECT * FROM cpu";
-    define("hosts", all, place.path(), "partition_by: host");
+    Certificates certificates = Certificates.shared();
+    tls = FaultProxy.tls(MinioServer.shared().url(), certificates);
+    String s3 = "s3: {endpoint: '%s', ca_file: '%s'}".formatted(tls.url(), certificates.ca());
+    define("hosts", all, place.path(), "partition_by: host, " + s3);
     for (String codec : codecs) {
       define(codec, all + " WHERE id < 9", scratch + "/" + codec, "compression: " + codec);
     }

@@ -1,5 +1,6 @@
 package dev.tributary.job.parquet;
 
+import static dev.tributary.testing.ParquetReaders.duckDb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -48,6 +49,15 @@ class ManifestTest {
       assertThat(place.query("SELECT v FROM t ORDER BY time")).containsExactly("1", "20", "3");
       place.assertSettled();
     }
+  }
+
+  @Test
+  void theManualsQueryReadsOnlyTheCommittedFiles() throws IOException {
+    String manual = Files.readString(Path.of("docs/parquet.md"));
+    String sql = manual.replaceFirst("(?s).*```sql\n(.*?)```.*", "$1");
+
+    assertThat(duckDb(sql.replace("archive/cpu", SAMPLE.toString()))).containsExactly("2");
+    assertThat(duckDb("SELECT count(*) FROM '" + SAMPLE + "/**/*.parquet'")).containsExactly("3");
   }
 
   @Test
