@@ -42,7 +42,7 @@ final class PairTable {
     int needed = bitsOf(seconds);
     if (needed > before) {
       int wider = bitsOf(firsts) + needed > MAX_DENSE_BITS ? Integer.SIZE : needed;
-      words.rename(word -> word >>> before << wider | word & ((1L << before) - 1));
+      words.rename(word -> (word >>> before << wider) | (word & ((1L << before) - 1)));
       bits = wider;
     }
   }

@@ -40,7 +40,7 @@ class KeyTableTest {
     TEXT;
 
     Object value(int row, Random random) {
-      long near = random.nextInt(3000) - 1500;
+      long near = random.nextInt(3000) - 1500L;
       return switch (this) {
         case FEW -> near % 4;
         case DENSE -> near;
