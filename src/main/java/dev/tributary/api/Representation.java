@@ -44,7 +44,7 @@ record Representation(Format format, Style style, boolean gzip, boolean trailers
     Format format =
         named == null
             ? accepted(weights(headers, HttpHeaders.ACCEPT))
-            : Format.values()[FORMATS.indexOf(named)];
+            : Format.valueOf(named.toUpperCase(Locale.ROOT));
     Map<String, Double> codings = weights(headers, HttpHeaders.ACCEPT_ENCODING);
     return new Representation(
         format,

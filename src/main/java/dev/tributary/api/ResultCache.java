@@ -80,11 +80,14 @@ final class ResultCache {
   /** The answer, if there is one that needs no wait. A stale one starts its renewal. */
   @Nullable Answer peek(String key, PipelineDefinition.Cache policy, Fill fill) {
     Entry entry = entries.getIfPresent(key);
-    Answer answer = entry == null ? null : answer(entry, policy);
+    if (entry == null) {
+      return null;
+    }
+    Answer answer = answer(entry, policy);
     if (answer != null && answer.status() == Status.STALE) {
       Flight renewal = null;
       synchronized (this) {
-        if (!flights.containsKey(key) && entry == entries.getIfPresent(key)) {
+        if (!flights.containsKey(key) && entry.equals(entries.getIfPresent(key))) {
           renewal = new Flight(key, true);
         }
       }

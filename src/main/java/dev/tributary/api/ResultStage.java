@@ -76,7 +76,7 @@ final class ResultStage implements Stage<Batch, Chunk> {
     while (batch != null && bytes.readableBytes() < full) {
       writeSlice(batch, bytes, scratch);
     }
-    Boolean cut = finished && maxRows.isPresent() ? Boolean.valueOf(truncated) : null;
+    Boolean cut = (finished && maxRows.isPresent()) ? Boolean.valueOf(truncated) : null;
     if (finished) {
       long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
       encoder.end(new Encoder.Summary(rows, cut, millis), bytes);

@@ -130,6 +130,7 @@ class CacheIT {
             .toList();
     assertThat(replies).extracting(Reply::text).containsOnly(replies.getFirst().text());
     assertThat(replies).extracting(reply -> reply.header("X-Cache")).containsOnlyOnce("MISS");
+    Eventually.holds(() -> sourceQueries() > before);
     assertThat(sourceQueries()).isEqualTo(before + 1);
   }
 

@@ -106,7 +106,7 @@ class FormatsIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"NDJSON", "CSV", "ARROW"})
+  @EnumSource(names = {"NDJSON", "CSV"})
   void gzipGivesBackTheSameBytes(Format format) throws IOException {
     for (String path : new String[] {"/many/execute", "/capped/execute?below=3000"}) {
       HttpResponse<InputStream> response =

@@ -3,14 +3,14 @@ package dev.tributary.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tributary.testing.Browser;
 import dev.tributary.testing.Deployment;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.Keys;
 import dev.tributary.testing.Reply;
 import dev.tributary.testing.Tributary;
-import java.util.List;
+import java.io.IOException;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -111,16 +111,19 @@ class OpenApiIT {
   }
 
   @Test
-  void swaggerUiComesWholeFromThisServer() {
-    Reply page = process.get("/q/swagger-ui");
-    assertThat(page.header("Content-Security-Policy")).startsWith("default-src 'self'");
-    List<String> links =
-        Pattern.compile("(?:src|href)=\"(?!data:)([^\"]+)")
-            .matcher(page.text())
-            .results()
-            .map(link -> link.group(1))
-            .toList();
-    assertThat(links).hasSize(3).allMatch(link -> process.get(link).status() == 200);
+  void swaggerUiAsksForAKeyAndRunsAPipelineInABrowserThatReachesNoOtherHost() throws IOException {
+    try (Browser browser = new Browser()) {
+      browser.open(process.uri("/q/swagger-ui"));
+      browser.await("#refusal", "key");
+      assertThat(browser.errors()).singleElement().asString().contains("401");
+      browser.type("credential", Keys.of("red") + "\n");
+      browser.find(".opblock-summary-control").click();
+      browser.find(".try-out__btn").click();
+      browser.find("button.execute").click();
+      browser.await(".live-responses-table", "\"score\": 3");
+      browser.screenshot("swagger-ui");
+      assertThat(browser.errors()).isEmpty();
+    }
     process.get("/q/swagger-ui/..%2Fapplication.yaml").error(404, "not_found");
   }
 }

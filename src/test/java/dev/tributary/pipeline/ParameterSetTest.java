@@ -25,8 +25,8 @@ class ParameterSetTest {
   @TempDir Path directory;
 
   private Pipeline.Ready load(String sql, String spec) throws IOException {
-    String yaml = "kind: pipeline\nmetadata: {name: x, version: 1}\nspec:\n  query: %s\n  %s\n";
-    Path file = Files.writeString(directory.resolve("x.yaml"), yaml.formatted(sql, spec));
+    String head = "kind: pipeline\nmetadata: {name: x, version: 1}\nspec:\n  query: ";
+    Path file = Files.writeString(directory.resolve("x.yaml"), head + sql + "\n  " + spec);
     Registry.Options options = new Registry.Options(true, Duration.ZERO, Duration.ZERO, true, 1);
     try (Registry registry = new Registry(List.of(), options, Runnable::run)) {
       registry.load(List.of(), PipelineFiles.load(file));
