@@ -120,8 +120,8 @@ final class LocalStore implements Store {
     }
   }
 
-  private void syncDirectories() throws IOException {
-    for (Path directory : changed) {
+  private synchronized void syncDirectories() throws IOException {
+    for (Path directory : List.copyOf(changed)) {
       changed.remove(directory);
       if (Files.isReadable(directory)) {
         try (FileChannel entries = FileChannel.open(directory)) {

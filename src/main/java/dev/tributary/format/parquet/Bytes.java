@@ -28,7 +28,7 @@ final class Bytes extends OutputStream {
   }
 
   void setInt(int offset, int value) {
-    WORDS.set(array, offset, word(offset) & -1L << 32 | Integer.toUnsignedLong(value));
+    WORDS.set(array, offset, (word(offset) & (-1L << 32)) | Integer.toUnsignedLong(value));
   }
 
   /** Appends the low {@code count} bytes of a word, for which there is room. */

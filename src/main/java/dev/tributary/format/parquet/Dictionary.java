@@ -90,7 +90,7 @@ final class Dictionary {
   }
 
   private int slot(long key) {
-    return (int) ((key ^ key >>> 32) * GOLDEN >>> 40) & (slots.length - 1);
+    return (int) (((key ^ (key >>> 32)) * GOLDEN) >>> 40) & (slots.length - 1);
   }
 
   private int add(int slot, long key, Bytes plain, int at, int size) {

@@ -50,10 +50,10 @@ record Layout(
     List<Integer> keys = new ArrayList<>();
     int time = columns.stream().map(StoredColumn::role).toList().indexOf(TIME_ROLE);
     for (Part part : options.partitioning().parts()) {
-      Integer key = find(part, fields);
+      int key = find(part, fields);
       keys.add(key);
       if (part.period() == null) {
-        stored.remove(key);
+        stored.removeIf(column -> column == key);
       } else {
         time = key;
         requireUnused(part, fields);

@@ -67,7 +67,7 @@ class ParquetWriterTest {
   @ParameterizedTest
   @EnumSource
   void pyarrowReadsBackRandomValuesOfEveryTypeAndTheirStatistics(Codec codec) throws IOException {
-    List<List<Object>> rows = random(TYPES, codec.ordinal(), 3_000);
+    List<List<Object>> rows = random(TYPES, codec.name().hashCode(), 3_000);
     long groupBytes = codec == Codec.ZSTD ? 16 << 20 : 500_000;
     Path file =
         write(

@@ -15,7 +15,7 @@ class SpansTest {
       long one = i == 0 ? Long.MIN_VALUE : random.nextLong() >> random.nextInt(30);
       long other = i == 0 ? Long.MAX_VALUE : random.nextLong() >> random.nextInt(30);
       TimeSpan extent = new TimeSpan(Math.min(one, other), Math.max(one, other));
-      Period period = Period.values()[i % 2];
+      Period period = i % 2 == 0 ? Period.DAY : Period.HOUR;
       TimeSpan span = random.nextBoolean() ? TimeSpan.ALL : period.around(extent);
 
       List<TimeSpan> slices = Spans.slices(span, extent, 6);
