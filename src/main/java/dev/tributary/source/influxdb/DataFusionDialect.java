@@ -108,12 +108,13 @@ public final class DataFusionDialect implements Dialect {
 
   /**
    * Before 3.5, Core fails on any condition on time that is not a plain bound, but does not look
-   * inside IS TRUE.
+   * inside IS TRUE. Nor does DataFusion, which moves a NULL that it finds in HAVING below a total.
    */
   @Override
   public String condition(Sql value) {
     boolean bound = pruning && value instanceof Sql.Applied applied && isBound(applied.call());
-    return bound || !mayReadTime(value) ? value.text() : "(" + value.text() + " IS TRUE)";
+    boolean bare = bound || (!mayReadTime(value) && value.level() == Sql.Level.ROW);
+    return bare ? value.text() : "(" + value.text() + " IS TRUE)";
   }
 
   private static boolean isBound(Call call) {
