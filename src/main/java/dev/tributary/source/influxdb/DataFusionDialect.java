@@ -107,13 +107,18 @@ public final class DataFusionDialect implements Dialect {
   }
 
   /**
-   * Before 3.5, Core fails on any condition on time that is not a plain bound, but does not look
-   * inside IS TRUE. Nor does DataFusion, which moves a NULL that it finds in HAVING below a total.
+   * IS TRUE hides a condition from analyses that go wrong. Before 3.5, Core fails on any condition
+   * on time that is not a plain bound. DataFusion moves a NULL in HAVING below a total, and fails
+   * to estimate the range of a decimal.
    */
   @Override
   public String condition(Sql value) {
     boolean bound = pruning && value instanceof Sql.Applied applied && isBound(applied.call());
-    boolean bare = bound || (!mayReadTime(value) && value.level() == Sql.Level.ROW);
+    boolean bare =
+        bound
+            || (!mayReadTime(value)
+                && value.level() == Sql.Level.ROW
+                && !value.text().contains("'Decimal"));
     return bare ? value.text() : "(" + value.text() + " IS TRUE)";
   }
 
