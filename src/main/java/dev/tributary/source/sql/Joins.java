@@ -3,6 +3,7 @@ package dev.tributary.source.sql;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -16,6 +17,7 @@ final class Joins {
   private final Expressions expressions;
   private final Kind kind;
   private final int leftWidth;
+  private final int rightWidth;
 
   /** Equalities between the sides, each with the left side's expression first. */
   private final List<Expr.Call> keys = new ArrayList<>();
@@ -28,24 +30,58 @@ final class Joins {
     this.expressions = context.expressions();
     this.kind = join.kind();
     this.leftWidth = join.left().width();
+    this.rightWidth = join.right().width();
     join.condition().conjuncts().forEach(this::classify);
   }
 
   Select write(Select left, Select right) {
     Select filtered = kind == Kind.SEMI ? asMembership(left, right) : null;
-    return filtered != null
-        ? filtered
-        : join(
-            side(left, kind == Kind.RIGHT || kind == Kind.FULL),
-            side(right, kind == Kind.LEFT || kind == Kind.FULL));
+    if (filtered != null) {
+      return filtered;
+    }
+    List<Expr> leftKeys = asColumns(left, keys.stream().map(key -> key.argument(0)).toList());
+    List<Expr> rightKeys =
+        asColumns(right, keys.stream().map(key -> key.argument(1).shift(-leftWidth)).toList());
+    return join(
+        side(left, kind == Kind.RIGHT || kind == Kind.FULL),
+        leftKeys,
+        side(right, kind == Kind.LEFT || kind == Kind.FULL),
+        rightKeys);
   }
 
-  private Select join(Select left, Select right) {
-    List<Sql> both = new ArrayList<>(left.columns());
-    both.addAll(right.columns());
+  /**
+   * Adds a side's computed keys to its subquery. In the ON, one that the source simplifies to a
+   * constant would no longer belong to a side, and could leave the join with no key.
+   */
+  private List<Expr> asColumns(Select side, List<Expr> sideKeys) {
+    if (kind == Kind.INNER || dialect.joinsTablesDirectly()) {
+      return sideKeys;
+    }
+    List<Sql> columns = new ArrayList<>(side.columns());
+    List<Expr> moved = new ArrayList<>();
+    for (Expr key : sideKeys) {
+      Sql value = expressions.write(key, columns);
+      if (key instanceof Expr.Call && value.level() != Sql.Level.CONSTANT) {
+        moved.add(new Expr.Ref(columns.size(), key.type()));
+        columns.add(value);
+      } else {
+        moved.add(key);
+      }
+    }
+    side.project(columns);
+    return moved;
+  }
+
+  private Select join(Select left, List<Expr> leftKeys, Select right, List<Expr> rightKeys) {
+    List<Sql> both =
+        Plans.concat(left.columns().subList(0, leftWidth), right.columns().subList(0, rightWidth));
     List<String> on = new ArrayList<>();
-    for (Expr.Call key : keys) {
-      Call equality = Call.of(key.function(), expressions.write(key.arguments(), both), key.type());
+    for (int i = 0; i < keys.size(); i++) {
+      List<Sql> sides =
+          List.of(
+              expressions.write(leftKeys.get(i), left.columns()),
+              expressions.write(rightKeys.get(i), right.columns()));
+      Call equality = Call.of(keys.get(i).function(), sides, keys.get(i).type());
       String special = dialect.joinKey(kind, equality);
       on.add(special != null ? special : expressions.apply(equality).text());
     }
@@ -62,7 +98,7 @@ final class Joins {
     boolean mixed = others.stream().anyMatch(other -> readsLeft(other) && readsRight(other));
     String keywords = dialect.join(kind, !keys.isEmpty(), mixed);
     conditions.forEach(condition -> on.add(dialect.joinCondition(condition)));
-    List<Sql> columns = kind == Kind.SEMI || kind == Kind.ANTI ? left.columns() : both;
+    List<Sql> columns = kind == Kind.SEMI || kind == Kind.ANTI ? both.subList(0, leftWidth) : both;
     return new Select(context, from(left, keywords, right, on), true, columns);
   }
 
