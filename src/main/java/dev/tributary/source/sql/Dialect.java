@@ -94,6 +94,11 @@ public interface Dialect {
     return false;
   }
 
+  /** Whether a column can be sorted as it is stored, in whatever order that gives. */
+  default boolean sortsAsStored(SourceColumn column) {
+    return false;
+  }
+
   /** Whether keys that the source simplifies to constants make a group even of no rows. */
   default boolean dropsConstantKeys() {
     return false;

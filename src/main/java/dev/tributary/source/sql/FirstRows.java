@@ -21,7 +21,7 @@ final class FirstRows {
         window.partition().stream()
             .map(input.columns()::get)
             .filter(key -> key.level() != Sql.Level.CONSTANT)
-            .map(FirstRows::asStored)
+            .map(key -> asStored(context.dialect(), key))
             .distinct()
             .toList();
     String clause = keys.isEmpty() ? null : context.dialect().limitEach(most, Sql.texts(keys));
@@ -36,8 +36,8 @@ final class FirstRows {
   }
 
   /** Stored values are cheaper to sort, and at worst split a partition, which keeps more rows. */
-  private static Sql asStored(Sql key) {
-    return key instanceof Sql.Stored stored
+  private static Sql asStored(Dialect dialect, Sql key) {
+    return key instanceof Sql.Stored stored && dialect.sortsAsStored(stored.column())
         ? new Sql.Opaque(stored.raw(), key.type(), key.nullable())
         : key;
   }

@@ -106,6 +106,24 @@ class TypesTest {
   }
 
   @Test
+  void aTypeThatTheServerCannotSortStillPartitionsTheFirstRows() {
+    String unsorted =
+        Fixture.create(
+            """
+            CREATE TABLE {db}.t (id Int64, d Dynamic, v Variant(String, UInt64),
+              a AggregateFunction(sum, UInt64)) ENGINE = Memory;
+            INSERT INTO {db}.t WITH toUInt64(number % 2) AS k
+              SELECT number, k, k, initializeAggregation('sumState', k) FROM numbers(6)""");
+    try (Sources sources = new Sources(Role.NORMAL)) {
+      Queries queries = sources.queries(unsorted, "t");
+      for (String key : List.of("d", "v", "a")) {
+        String sql = "SELECT DISTINCT ON ($) id FROM t ORDER BY $, id DESC".replace("$", key);
+        assertThat(queries.pushed(sql).column(0)).containsExactly(4L, 5L);
+      }
+    }
+  }
+
+  @Test
   void aValueBeyondOurTypesIsAnError() {
     try (Sources sources = new Sources(Role.NORMAL)) {
       Queries queries = sources.queries(database, "beyond");

@@ -146,6 +146,13 @@ public final class ClickHouseDialect implements Dialect {
     return StoredType.of(column.nativeType()).isEncodedText();
   }
 
+  /** Some other types that are read as text, such as Variant, are refused in an ORDER BY. */
+  @Override
+  public boolean sortsAsStored(SourceColumn column) {
+    return groupsAsStored(column)
+        || StoredType.of(column.nativeType()).name().family().matches("(Fixed)?String");
+  }
+
   /**
    * NaN sorts beside NULL, so NULLs go to the greatest end, and a first key moves them if needed.
    */
