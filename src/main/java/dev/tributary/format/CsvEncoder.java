@@ -18,6 +18,8 @@ final class CsvEncoder implements Encoder {
   /** The last four are the full-width forms, which East Asian spreadsheets convert. */
   private static final String FORMULA_STARTS = "=+-@\t\r\n\uFF1D\uFF0B\uFF0D\uFF20";
 
+  private static final int BYTE_ORDER_MARK = 0xFEFF;
+
   private final TextBuffer text = new TextBuffer();
   private final List<Field> fields;
   private final JsonValues[] values;
@@ -128,19 +130,21 @@ final class CsvEncoder implements Encoder {
     text.put('"');
   }
 
-  /** An import may trim spaces before it looks. */
+  /** An import may drop spaces, control characters and a byte order mark before it looks. */
   private boolean isFormula(int start, int end) {
-    int at = start;
-    while (at < end && text.get(at) == ' ') {
-      at++;
+    for (int at = start; at < end; at++) {
+      int character = text.get(at) & 0xFF;
+      if (character == 0xEF && at + 2 < end) {
+        character = 0xF000 | (text.get(at + 1) & 63) << 6 | (text.get(at + 2) & 63);
+        at += 2;
+      }
+      if ((character <= '@' || character > 0xFF) && FORMULA_STARTS.indexOf(character) >= 0) {
+        return true;
+      }
+      if (character > ' ' && character != BYTE_ORDER_MARK) {
+        return false;
+      }
     }
-    if (at == end) {
-      return false;
-    }
-    int first = text.get(at) & 0xFF;
-    if (first == 0xEF) {
-      first = 0xF000 | (text.get(at + 1) & 63) << 6 | (text.get(at + 2) & 63);
-    }
-    return (first <= '@' || first > 0xFF) && FORMULA_STARTS.indexOf(first) >= 0;
+    return false;
   }
 }

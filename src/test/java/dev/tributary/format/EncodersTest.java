@@ -158,7 +158,7 @@ class EncodersTest {
 
   @Test
   void csvTextComesBackAsItWasAndNoCellStartsAFormula() {
-    String alphabet = "=+-@\t\r\n ,;\"'a1日＝＠";
+    String alphabet = "=+-@\t\r\n ,;\"'a1日＝＠\0\uFEFF";
     Object[] texts =
         Stream.generate(
                 () ->
@@ -175,7 +175,7 @@ class EncodersTest {
       String text = (String) texts[i];
       assertThat(raw.get(i)).containsExactly(text);
       assertThat(guarded.get(i))
-          .containsExactly(text.matches("(?s) *[-=+@\t\r\n＝＠].*") ? "'" + text : text);
+          .containsExactly(text.matches("(?s)[ \0\uFEFF]*[-=+@\t\r\n＝＠].*") ? "'" + text : text);
     }
   }
 
