@@ -1,5 +1,7 @@
 package dev.tributary.api;
 
+import static dev.tributary.api.OpenApiDocument.type;
+
 import dev.tributary.pipeline.Pipeline;
 import dev.tributary.pipeline.Registry;
 import dev.tributary.pipeline.Schemas;
@@ -96,8 +98,8 @@ final class McpTools {
         tool,
         name,
         Objects.requireNonNullElse(pipeline.definition().description(), "Runs " + name),
-        schemas == null ? typed("object") : closed(schemas.parameters()),
-        schemas == null ? null : result(withNumbersAsText(schemas.row())),
+        schemas == null ? type("object") : closed(schemas.parameters()),
+        schemas == null ? null : result(schemas.rowWithSafeNumbers()),
         arguments -> run(http, calls.pipeline(Caller.of(http), name, arguments, Mode.RUN)));
   }
 
@@ -105,20 +107,20 @@ final class McpTools {
     JsonObject properties =
         JsonObject.of(
             "sql",
-            typed("string").put("description", "One SELECT statement"),
+            type("string").put("description", "One SELECT statement"),
             "max_rows",
-            typed("integer").put("minimum", 1).put("default", 1000),
+            type("integer").put("minimum", 1).put("default", 1000),
             "purpose",
-            typed("string"),
+            type("string"),
             "task",
-            typed("string"));
+            type("string"));
     return new McpTool(
         QUERY,
         "Ad-hoc SQL",
         "Runs one read-only SQL statement, in a PostgreSQL-like dialect, over the tables that"
             + " list_data_sources gives. It can join tables of different sources.",
         closed(object(properties).put("required", JsonArray.of("sql"))),
-        result(typed("object")),
+        result(type("object")),
         arguments -> run(http, calls.adHoc(Caller.of(http), arguments)));
   }
 
@@ -140,26 +142,12 @@ final class McpTools {
     JsonObject properties =
         JsonObject.of(
             "data",
-            typed("array").put("items", row),
+            type("array").put("items", row),
             "rows",
-            typed("integer"),
+            type("integer"),
             "truncated",
-            typed("boolean").put("description", "Whether there were more rows than these"));
+            type("boolean").put("description", "Whether there were more rows than these"));
     return object(properties).put("required", JsonArray.of("data", "rows", "truncated"));
-  }
-
-  /** A number that a client's double would change is sent as text, and clients check the schema. */
-  private static JsonObject withNumbersAsText(JsonObject schema) {
-    if (schema.getValue("type") instanceof JsonArray types
-        && (types.contains("integer") || types.contains("number"))) {
-      types.add("string");
-    }
-    for (String key : schema.fieldNames()) {
-      if (schema.getValue(key) instanceof JsonObject inner) {
-        withNumbersAsText(inner);
-      }
-    }
-    return schema;
   }
 
   private static JsonObject closed(JsonObject schema) {
@@ -167,10 +155,6 @@ final class McpTools {
   }
 
   private static JsonObject object(JsonObject properties) {
-    return typed("object").put("properties", properties);
-  }
-
-  private static JsonObject typed(String type) {
-    return JsonObject.of("type", type);
+    return type("object").put("properties", properties);
   }
 }

@@ -62,7 +62,7 @@ final class PipelineOperations implements Operations {
                 "POST", "/v1/" + OpenApiDocument.segment(name) + "/execute", "Pipelines", name)
             .summary(name, description)
             .body(document.schema(name + " parameters", schemas.parameters()));
-    JsonObject row = document.schema(name + " row", schemas.row());
+    JsonObject row = document.schema(name + " row", schemas.rowWithSafeNumbers());
     JsonObject result = envelope(row, serving.maxRows().isPresent());
     answers(operation, document.schema(name + " result", result), serving.cache() != null);
   }
@@ -103,6 +103,7 @@ final class PipelineOperations implements Operations {
           .put(
               "ETag",
               header("Sent back in If-None-Match, it gives a 304 if the rows are the same"));
+      operation.response(304, JsonObject.of("description", "The rows are those of If-None-Match"));
     }
     operation
         .parameter(

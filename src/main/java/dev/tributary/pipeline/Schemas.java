@@ -51,6 +51,32 @@ public record Schemas(JsonObject parameters, JsonObject row) {
     return of(Type.struct(fields), false);
   }
 
+  /** The schema of a row in which a number that a double would change is a string. */
+  public JsonObject rowWithSafeNumbers() {
+    return orText(row.copy());
+  }
+
+  private static JsonObject orText(JsonObject schema) {
+    if (schema.getValue("type") instanceof JsonArray types
+        && (types.contains("integer") || types.contains("number"))) {
+      boolean floating = List.of("float", "double").contains(schema.getString("format", ""));
+      // Were it to name its type, openapi-generator would wrap every number in a class of its own.
+      JsonObject text =
+          JsonObject.of(
+              "pattern",
+              floating ? "^(NaN|-?Infinity)$" : "^-?[0-9]+([.][0-9]+)?$",
+              "not",
+              JsonObject.of("type", JsonArray.of("number", "boolean", "object", "array")));
+      return JsonObject.of("anyOf", JsonArray.of(schema, text));
+    }
+    for (String key : List.copyOf(schema.fieldNames())) {
+      if (schema.getValue(key) instanceof JsonObject inner) {
+        schema.put(key, orText(inner));
+      }
+    }
+    return schema;
+  }
+
   private static JsonObject constrained(Parameter parameter) {
     ParameterDefinition declared = parameter.declared();
     Type type = parameter.element();

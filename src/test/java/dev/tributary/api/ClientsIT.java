@@ -3,12 +3,14 @@ package dev.tributary.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tributary.testing.Command;
 import dev.tributary.testing.Reply;
 import dev.tributary.testing.SampleData;
 import dev.tributary.testing.Tributary;
+import io.modelcontextprotocol.json.McpJsonDefaults;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +19,7 @@ import java.time.OffsetDateTime;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -65,6 +68,23 @@ class ClientsIT {
   @AfterAll
   static void stop() {
     server.close();
+  }
+
+  @Test
+  @SuppressWarnings("unchecked")
+  void aValidatorTakesTheRowThatHasNumbersAsTextAndNoOtherText() throws IOException {
+    JsonNode schema = Reply.parse(Files.readString(document)).at("/components/schemas/EdgesRow");
+    Map<String, Object> rules = new JsonMapper().convertValue(schema, Map.class);
+    Predicate<String> fits =
+        row -> McpJsonDefaults.getSchemaValidator().validate(rules, row).valid();
+    for (String numbers : List.of("safe", "plain")) {
+      String call = "/v1/edges/execute?id=9007199254740993&at=2024-02-29&day=2024-02-29&numbers=";
+      String row = server.get(call + numbers).data().get(0).toString();
+      assertThat(fits).accepts(row);
+      for (String other : List.of("\"many\"", "true", "1.5")) {
+        assertThat(fits).rejects(row.replace("\"nothing\":null", "\"nothing\":" + other));
+      }
+    }
   }
 
   @Test
