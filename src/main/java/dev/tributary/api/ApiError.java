@@ -80,11 +80,15 @@ final class ApiError extends RuntimeException {
     };
   }
 
+  static ApiError of(Throwable failure, RoutingContext http) {
+    return of(failure, Caller.of(http), FrontDoor.requestId(http));
+  }
+
   /** An unexpected failure is logged, and the caller learns only the id to look it up by. */
-  static ApiError of(Throwable failure, String requestId) {
+  static ApiError of(Throwable failure, Caller caller, String requestId) {
     return switch (failure) {
       case ApiError error -> error;
-      case QueryException query -> of(query);
+      case QueryException query -> of(query, Causes.told(query, caller, requestId));
       case ClaimException e ->
           new ApiError(403, "forbidden", message(e), Map.of("claim", e.claim()));
       case OverloadedException e -> new ApiError(429, "too_many_queries", message(e));
@@ -105,8 +109,7 @@ final class ApiError extends RuntimeException {
     };
   }
 
-  private static ApiError of(QueryException failure) {
-    String message = failure.getMessage();
+  private static ApiError of(QueryException failure, String message) {
     Map<String, ?> details =
         switch (failure) {
           case SqlException sql -> sql.details();

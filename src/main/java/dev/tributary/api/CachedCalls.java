@@ -116,7 +116,8 @@ final class CachedCalls {
                 failure ->
                     LOG.warnf(
                         "The cached result of %s was not renewed: %s",
-                        run.order().label(), ApiError.of(failure, run.ids().requestId()).type()));
+                        run.order().label(),
+                        ApiError.of(failure, run.order().caller(), run.ids().requestId()).type()));
   }
 
   private static <T> Uni<T> compute(Context context, boolean heavy, Supplier<T> work) {

@@ -19,6 +19,7 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -95,11 +96,15 @@ final class Calls {
     return collect(run, FOR_TOOLS, limit)
         .map(Body::bytes)
         .onFailure()
-        .transform(failure -> ApiError.of(failure, requestId))
+        .transform(failure -> ApiError.of(failure, http))
         .onTermination()
         .invoke(
             (_, failure, cancelled) ->
                 observation.ended(cancelled ? ApiError.callerLeft() : (ApiError) failure));
+  }
+
+  Duration timeLimit(Order order) {
+    return queries.timeLimit(order.statement());
   }
 
   /** As {@link Body#collect}. */

@@ -13,6 +13,8 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -69,6 +71,7 @@ final class FrontDoor {
     MDC.put("request_id", id);
     http.addHeadersEndHandler(_ -> finishHeaders(http));
     try {
+      checkTarget(http.request().uri());
       browsers.check(http.request());
     } catch (ApiError refusal) {
       refusal.send(http);
@@ -76,6 +79,22 @@ final class FrontDoor {
     }
     ignoreAccept(http);
     http.next();
+  }
+
+  /**
+   * In place of Quarkus's check, which answers without an envelope and refuses the braces that
+   * browsers leave in a query string.
+   */
+  private static void checkTarget(String target) {
+    int query = target.indexOf('?');
+    try {
+      var _ = new URI(query < 0 ? target : target.substring(0, query));
+    } catch (URISyntaxException e) {
+      throw new ApiError(400, ApiError.INVALID_REQUEST, "The path is not percent-encoded");
+    }
+    if (query >= 0 && target.indexOf('%', query) >= 0) {
+      var _ = QueryString.of(target);
+    }
   }
 
   private void identify(RoutingContext http) {
@@ -87,7 +106,7 @@ final class FrontDoor {
               frameworkRoutes.guard(http, caller);
             })
         .subscribe()
-        .with(_ -> {}, failure -> ApiError.of(failure, requestId(http)).send(http));
+        .with(_ -> {}, failure -> ApiError.of(failure, http).send(http));
   }
 
   private void finishHeaders(RoutingContext http) {
@@ -133,7 +152,7 @@ final class FrontDoor {
     ApiError error =
         failure instanceof WebApplicationException routing
             ? unrouted(routing.getResponse().getStatusInfo())
-            : ApiError.of(failure, requestId(http));
+            : ApiError.of(failure, http);
     return Response.status(error.status())
         .type("application/json")
         .entity(error.envelope(http).encode())

@@ -7,6 +7,7 @@ import dev.tributary.pipeline.Snapshot;
 import io.smallrye.common.annotation.NonBlocking;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -33,10 +34,10 @@ public final class HealthRoutes {
   @GET
   @Path("health/{name}")
   @Needs(Right.METADATA)
-  public Uni<JsonObject> pipeline(@PathParam("name") String name) {
+  public Uni<JsonObject> pipeline(@PathParam("name") String name, RoutingContext http) {
     long started = System.nanoTime();
     Snapshot snapshot = registry.current();
-    Pipeline pipeline = snapshot.pipeline(name);
+    Pipeline pipeline = CatalogRoutes.find(snapshot, name, Caller.of(http));
     List<OpenSource> sources = snapshot.sourcesOf(pipeline);
     return Registry.each(sources.stream(), OpenSource::probe)
         .replaceWith(() -> report(pipeline, sources, started));

@@ -48,6 +48,8 @@ final class McpExchange {
           : Uni.createFrom().item(Response.accepted().build());
     } catch (JsonRpc.InvalidMessageException e) {
       return refuse(e.id(), ErrorCodes.INVALID_REQUEST, "The body is not one JSON-RPC message");
+    } catch (NumberFormatException e) {
+      return refuse(null, ErrorCodes.PARSE_ERROR, "A number's exponent is too large");
     } catch (IOException e) {
       return refuse(null, ErrorCodes.PARSE_ERROR, "The body is not one JSON object");
     }
@@ -97,7 +99,7 @@ final class McpExchange {
             .onFailure()
             .recoverWithItem(
                 failure -> {
-                  ApiError error = ApiError.of(failure, FrontDoor.requestId(http));
+                  ApiError error = ApiError.of(failure, http);
                   return new Outcome(error.envelope(http).encode(), true);
                 });
     return Mono.create(

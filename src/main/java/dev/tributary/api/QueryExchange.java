@@ -31,22 +31,14 @@ final class QueryExchange {
   private final Calls calls;
   private final CachedCalls cache;
   private final Observation observation;
-  private final Duration timeout;
   private boolean over;
 
-  /** {@code timeout} is how long a caller may take to read a cached result. */
-  QueryExchange(
-      RoutingContext http,
-      Calls calls,
-      CachedCalls cache,
-      Observation observation,
-      Duration timeout) {
+  QueryExchange(RoutingContext http, Calls calls, CachedCalls cache, Observation observation) {
     this.http = http;
     this.context = http.vertx().getOrCreateContext();
     this.calls = calls;
     this.cache = cache;
     this.observation = observation;
-    this.timeout = timeout;
   }
 
   /** Writes the whole response, an error too. Quarkus cancels the result if the caller leaves. */
@@ -130,8 +122,8 @@ final class QueryExchange {
       return written;
     }
     // A reader who stalls would keep the result in memory after the cache has dropped it.
-    long timer =
-        http.vertx().setTimer(timeout.toMillis(), _ -> ResponseWriter.abort(http.request()));
+    long millis = calls.timeLimit(request.order()).toMillis();
+    long timer = http.vertx().setTimer(millis, _ -> ResponseWriter.abort(http.request()));
     return written.eventually(() -> http.vertx().cancelTimer(timer));
   }
 
@@ -166,7 +158,7 @@ final class QueryExchange {
       return;
     }
     over = true;
-    ApiError error = failure == null ? null : ApiError.of(failure, FrontDoor.requestId(http));
+    ApiError error = failure == null ? null : ApiError.of(failure, http);
     observation.ended(error);
     if (error == null) {
       served.complete(null);

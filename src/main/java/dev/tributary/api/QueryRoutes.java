@@ -14,7 +14,6 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.QueryParam;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,6 +24,8 @@ import java.util.function.Predicate;
 @Path("/")
 @NonBlocking
 public final class QueryRoutes {
+  private static final String ANALYZE = "analyze";
+
   private final Registry registry;
   private final Queries queries;
   private final Telemetry telemetry;
@@ -81,8 +82,8 @@ public final class QueryRoutes {
   @POST
   @Path("{name}/explain")
   @Needs({Right.EXPLAIN, Right.PIPELINE})
-  public Uni<Void> explain(
-      @PathParam("name") String name, @QueryParam("analyze") boolean analyze, RoutingContext http) {
+  public Uni<Void> explain(@PathParam("name") String name, RoutingContext http) {
+    boolean analyze = QueryString.of(http.request().uri()).flag(ANALYZE);
     return post(http, name, analyze ? Mode.EXPLAIN_ANALYZE : Mode.EXPLAIN, false);
   }
 
@@ -131,7 +132,7 @@ public final class QueryRoutes {
                   Order order = calls.pipeline(Caller.of(http), name, body, mode);
                   QueryString query = QueryString.of(http.request().uri());
                   if (!query.entries().isEmpty()) {
-                    refuseStrayValues(query, name);
+                    refuseStrayValues(query, name, mode);
                   }
                   return new Request(
                       order, Representation.of(http.request(), query, typed, _ -> false));
@@ -139,9 +140,11 @@ public final class QueryRoutes {
   }
 
   /** Ignored, such a value would leave its parameter at the default without a word. */
-  private void refuseStrayValues(QueryString query, String pipeline) {
+  private void refuseStrayValues(QueryString query, String pipeline, Mode mode) {
     for (String name : parameters(pipeline)) {
-      if (query.has(name) && !Representation.OPTIONS.contains(name) && !name.equals("analyze")) {
+      boolean option =
+          Representation.OPTIONS.contains(name) || (mode != Mode.RUN && name.equals(ANALYZE));
+      if (query.has(name) && !option) {
         throw ApiError.field(name, "belongs in the body of a POST, or in the URL of a GET");
       }
     }
@@ -188,7 +191,7 @@ public final class QueryRoutes {
 
   private Uni<Void> serve(RoutingContext http, String label, Uni<Request> request) {
     Observation observation = telemetry.observe(http, label);
-    return new QueryExchange(http, calls, cache, observation, options.bodyTimeout()).serve(request);
+    return new QueryExchange(http, calls, cache, observation).serve(request);
   }
 
   /** Callers choose the name, so only a loaded one becomes a label. */

@@ -68,6 +68,10 @@ record QueryString(Map<String, List<String>> entries) {
     return values;
   }
 
+  boolean flag(String name) {
+    return "true".equals(choice(name, List.of("true", "false")));
+  }
+
   /** The one value of an option, which must be among the {@code choices}; null if it is absent. */
   @Nullable String choice(String name, List<String> choices) {
     List<String> values = entries.get(name);

@@ -27,8 +27,6 @@ record Representation(Format format, Style style, boolean gzip, boolean trailers
   static final List<String> NUMBERS = List.of("safe", "plain");
   static final List<String> OPTIONS = List.of("format", "numbers", "raw");
 
-  private static final List<String> BOOLEANS = List.of("true", "false");
-
   /**
    * Reads the headers and the query string's options.
    *
@@ -39,7 +37,7 @@ record Representation(Format format, Style style, boolean gzip, boolean trailers
       HttpServerRequest request, QueryString query, boolean typed, Predicate<String> taken) {
     String named = taken.test("format") ? null : query.choice("format", FORMATS);
     String numbers = taken.test("numbers") ? null : query.choice("numbers", NUMBERS);
-    String raw = taken.test("raw") ? null : query.choice("raw", BOOLEANS);
+    boolean raw = !taken.test("raw") && query.flag("raw");
     MultiMap headers = request.headers();
     Format format =
         named == null
@@ -48,7 +46,7 @@ record Representation(Format format, Style style, boolean gzip, boolean trailers
     Map<String, Double> codings = weights(headers, HttpHeaders.ACCEPT_ENCODING);
     return new Representation(
         format,
-        new Style(typed, numbers == null ? typed : numbers.equals("safe"), "true".equals(raw)),
+        new Style(typed, numbers == null ? typed : numbers.equals("safe"), raw),
         format.isCompressible() && codings.getOrDefault("gzip", codings.getOrDefault("*", 0.0)) > 0,
         request.version() != HttpVersion.HTTP_1_0
             && weights(headers, "TE").containsKey("trailers"));

@@ -23,7 +23,16 @@ public final class Queries {
       Memory memory,
       Executor workers,
       Admission<RunningQuery> admission,
-      Duration timeout) {}
+      Duration timeout) {
+    Duration timeLimit(Statement statement) {
+      Snapshot current = registry.current();
+      Duration own =
+          statement instanceof Statement.Call call && current.hasPipeline(call.pipeline())
+              ? current.pipeline(call.pipeline()).definition().serving().timeout()
+              : null;
+      return own == null ? timeout : own;
+    }
+  }
 
   private final Services services;
   private final AtomicLong ids = new AtomicLong();
@@ -44,6 +53,11 @@ public final class Queries {
                 new RunningQuery(
                         ids.incrementAndGet(), caller, statement, delivery, services, context)
                     .start(outcome));
+  }
+
+  /** The pipeline's own timeout, or else the usual one. */
+  public Duration timeLimit(Statement statement) {
+    return services.timeLimit(statement);
   }
 
   /** The running queries, then the waiting ones. */

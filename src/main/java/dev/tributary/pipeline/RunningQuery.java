@@ -91,21 +91,12 @@ public final class RunningQuery {
   void start(UniEmitter<? super Void> emitter) {
     boolean now = services.admission().enter(this);
     outcome = emitter;
-    long millis = timeLimit().toMillis();
+    long millis = services.timeLimit(statement).toMillis();
     timer = context.owner().setTimer(millis, _ -> end(timeout(millis)));
     emitter.onTermination(this::cancel);
     if (now) {
       attempt();
     }
-  }
-
-  private Duration timeLimit() {
-    Snapshot current = services.registry().current();
-    Duration own =
-        statement instanceof Statement.Call call && current.hasPipeline(call.pipeline())
-            ? current.pipeline(call.pipeline()).definition().serving().timeout()
-            : null;
-    return own == null ? services.timeout() : own;
   }
 
   private QueryException timeout(long millis) {

@@ -91,6 +91,20 @@ class AccessIT {
   }
 
   @Test
+  void failureQuotesARowOnlyToACallerWhoMayReadThemAll() {
+    assertThat(as("admin").execute("sales_cast", "{}").error(400, "query_execution_error"))
+        .contains("Cannot cast 'acme'");
+    String call =
+        """
+        {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"sales_cast"}}""";
+    Tributary caller = as("but-sql");
+    for (Reply reply : List.of(caller.execute("sales_cast", "{}"), caller.post("/mcp", call))) {
+      assertThat(reply.text()).contains("a failed cast", "right 'sql'").doesNotContain("acme");
+    }
+    assertThat(SERVER.log()).doesNotContain("Cannot cast");
+  }
+
+  @Test
   void keyGoesInEitherHeaderAndNoCacheKeepsItsResponses() {
     String key = Keys.of("acme");
     Reply reply = SERVER.send(SERVER.request("/user/execute", USER).header("X-API-Key", key));

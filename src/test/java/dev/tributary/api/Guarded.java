@@ -79,6 +79,10 @@ final class Guarded {
             "SELECT amount FROM sales WHERE account = {account}",
             Map.of("parameters", Map.of("account", Map.of("claim", "org.account"))))
         .pipeline(
+            "sales_cast",
+            "SELECT amount FROM sales WHERE CAST(tenant AS BIGINT) > 0",
+            Map.of("cache", Map.of("ttl", "1h")))
+        .pipeline(
             "user",
             "SELECT name FROM users WHERE id = {id}",
             Map.of("parameters", Map.of("id", Map.of("description", "Whose name", "min", 1))))

@@ -211,6 +211,7 @@ class McpIT {
           """
           400 | -32700 | {"jsonrpc":
           400 | -32600 | [{"jsonrpc":"2.0","id":1,"method":"ping"}]
+          400 | -32700 | {"jsonrpc":"2.0","id":1,"method":"ping","params":{"n":1e9999999999}}
           400 | -32600 | null
           400 | -32600 | {"jsonrpc":"2.0","id":{},"method":"ping"}
           200 | -32601 | {"jsonrpc":"2.0","id":1,"method":"resources/list"}

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.config.ParameterDefinition;
+import dev.tributary.testing.Reply;
 import dev.tributary.testing.Tributary;
 import java.net.URLEncoder;
 import java.util.List;
@@ -127,6 +128,12 @@ class ParametersIT {
   void aPostDoesNotIgnoreAValueInItsUrl() {
     assertThat(server.post("/users/execute?n=3", "{\"names\": null}").error(400, BAD_PARAMETER))
         .contains("'n' belongs in the body");
+  }
+
+  @Test
+  void analyzeIsTrueOrFalse() {
+    Reply reply = server.post("/users/explain?analyze=1", "{\"names\": null}");
+    assertThat(reply.error(400, BAD_PARAMETER)).contains("'analyze'", "true, false");
   }
 
   @Test
