@@ -23,6 +23,8 @@ public final class Main {
     switch (Arguments.parse(args)) {
       case Arguments.Exit(int code) -> System.exit(code);
       case Arguments.Start start -> {
+        // FrontDoor checks the URI instead, and answers in the envelope.
+        System.setProperty("vertx.disableURIValidation", "true");
         start.properties().forEach(System::setProperty);
         Quarkus.run(start.command(), Main::exit, args);
       }
