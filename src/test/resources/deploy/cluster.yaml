@@ -41,3 +41,12 @@ spec:
                       port: {type: string}
                       path: {type: string}
                       interval: {type: string}
+                      authorization:
+                        type: object
+                        properties:
+                          credentials:
+                            type: object
+                            required: [key]
+                            properties:
+                              name: {type: string}
+                              key: {type: string}
