@@ -85,7 +85,8 @@ public final class FaultProxy implements AutoCloseable {
 
   /** Closes every connection, and goes on accepting new ones. */
   public void dropConnections() {
-    links.forEach(Link::close);
+    // A copy, or the connection of a client that retries at once might be closed too.
+    List.copyOf(links).forEach(Link::close);
   }
 
   /** Listens again on the same port. */
