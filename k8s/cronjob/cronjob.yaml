@@ -10,6 +10,8 @@ spec:
   jobTemplate:
     spec:
       backoffLimit: 3
+      # Or a source that hangs would keep every later run from starting. Checkpoints are kept.
+      activeDeadlineSeconds: 21600
       template:
         metadata:
           labels:

@@ -41,7 +41,11 @@ sealed interface Arguments {
       implements Arguments {}
 
   /** A job to run, with each parameter's value as it was typed. */
-  record Order(String job, Map<String, String> parameters, @Nullable TimeSpan backfill) {}
+  record Order(
+      String job,
+      Map<String, String> parameters,
+      @Nullable TimeSpan backfill,
+      @Nullable String key) {}
 
   /** Prints help, the version or a mistake, if that is what the arguments come to. */
   static Arguments parse(String... args) {
@@ -107,12 +111,17 @@ sealed interface Arguments {
         throw new ParameterException(line, "--param gives '" + parts[0] + "' twice");
       }
     }
+    String key = result.matchedOptionValue("--key", null);
+    if (key != null && key.isBlank()) {
+      throw new ParameterException(line, "--key must not be blank");
+    }
     try {
       return new Order(
           result.matchedPositionalValue(1, ""),
           parameters,
           TimeSpan.parse(
-              result.matchedOptionValue("--from", null), result.matchedOptionValue("--to", null)));
+              result.matchedOptionValue("--from", null), result.matchedOptionValue("--to", null)),
+          key);
     } catch (JobException e) {
       throw new ParameterException(line, e.getMessage());
     }
@@ -168,6 +177,9 @@ sealed interface Arguments {
                 .build())
         .addOption(option("TIME", "For run: backfill from this time on.", "--from").build())
         .addOption(option("TIME", "For run: backfill the times before this.", "--to").build())
+        .addOption(
+            option("TEXT", "For run: append only once for this key and these parameters.", "--key")
+                .build())
         .addOption(
             OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this.").build())
         .addOption(

@@ -73,7 +73,7 @@ final class JobWiring {
             new Runner.Services(
                 registry,
                 share,
-                ledger(serving),
+                ledger(serving, loaded),
                 settings.slices().orElse(Math.clamp(cores, 2, 4))),
             new Runner.Limits(settings.maxRunning(), settings.maxQueued()));
     service = new JobService(loaded, runner);
@@ -84,10 +84,10 @@ final class JobWiring {
     }
   }
 
-  private Ledger ledger(boolean serving) {
+  private Ledger ledger(boolean serving, Jobs loaded) {
     Path usual = Path.of(System.getProperty("user.home"), ".tributary", "jobs.db");
     return serving || settings.db().isPresent()
-        ? Ledger.open(settings.db().orElse(usual), settings.history())
+        ? Ledger.open(settings.db().orElse(usual), settings.history(), loaded::afterCrash)
         : Ledger.inMemory(settings.history());
   }
 

@@ -41,7 +41,8 @@ public final class RunCommand implements QuarkusApplication {
     try {
       JobService service = provider.require();
       Job job = service.jobs().named(order.job());
-      RunRequest request = new RunRequest(values(job, order.parameters()), order.backfill());
+      RunRequest request =
+          new RunRequest(values(job, order.parameters()), order.backfill(), order.key());
       RunRecord outcome =
           follow(service.runner(), service.runner().submit(job, request, null).id());
       System.out.println(RunJson.of(outcome));

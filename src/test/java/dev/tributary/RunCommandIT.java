@@ -86,6 +86,15 @@ class RunCommandIT {
   }
 
   @Test
+  void aRetryWithTheSameKeyAppendsNothing() {
+    jobs.job("a", "SELECT 1 AS n", "");
+    outcome(run("a", "--key", "monday").run(), 0);
+    Tributary.Exit retry = run("a", "--key", "monday").run();
+    assertThat(outcome(retry, 0).get("rows_written").asInt()).isZero();
+    assertThat(retry.err()).contains("An earlier run with this key");
+  }
+
+  @Test
   void failureAndRefusalExitWithOne() {
     jobs.job("a", "SELECT 1 / (n - {n}) FROM numbers", "");
     Tributary.Exit failed = run("a", "-p", "n=1").run();

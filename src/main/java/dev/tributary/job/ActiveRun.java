@@ -95,7 +95,14 @@ final class ActiveRun implements Run {
       share = 1.0;
       return current().ended(Status.SUCCEEDED, snapshot, null);
     } catch (RuntimeException | Error failure) {
-      return stopped.isDone() ? asStopped() : current().ended(Status.FAILED, null, shown(failure));
+      if (!stopped.isDone()) {
+        return current().ended(Status.FAILED, null, shown(failure));
+      }
+      // A destination that fails as the run stops may have been left untidy.
+      return failure instanceof JobException
+          ? current()
+              .ended(stopped.join().status(), null, stopped.join().reason() + ". " + shown(failure))
+          : asStopped();
     } finally {
       timer.complete(null);
       reading.forEach(read -> read.stop(new QueryException(Code.CANCELLED, "The run has ended")));

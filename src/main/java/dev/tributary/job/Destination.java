@@ -35,4 +35,14 @@ public interface Destination {
    * @return the name of the destination's new version, if it has versions
    */
   @Nullable String write(Run run);
+
+  /**
+   * Tells whether a run whose process died had done all its work.
+   *
+   * @return the version that it made, or null if the job is to be run again
+   * @throws JobException if the destination cannot tell
+   */
+  default @Nullable String committed(String run, Map<String, @Nullable Object> parameters) {
+    return null;
+  }
 }

@@ -81,6 +81,21 @@ public final class Jobs {
                     null));
   }
 
+  /** The outcome of a run whose process died, which may have been just after its commit. */
+  public RunRecord afterCrash(RunRecord run) {
+    try {
+      String snapshot =
+          run.status() == RunRecord.Status.RUNNING
+              ? named(run.job()).destination().committed(run.id(), RunJson.values(run.parameters()))
+              : null;
+      return snapshot == null
+          ? run.died("")
+          : run.ended(RunRecord.Status.SUCCEEDED, snapshot, null);
+    } catch (JobException e) {
+      return run.died(", and it is not known whether it had committed. " + e.getMessage());
+    }
+  }
+
   /** Tells the one watcher of each job, and again whenever the files are reloaded. */
   public synchronized void watch(Consumer<Job> next) {
     watcher = next;

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,15 +49,15 @@ public final class Ledger implements AutoCloseable {
 
   /**
    * Opens or creates a ledger that keeps {@code history} finished runs of each job. Runs that an
-   * earlier process left unfinished become failed.
+   * earlier process left unfinished are given their {@code outcome}.
    *
    * @throws ConfigException if the file cannot be used, in which case it is unchanged
    */
-  public static Ledger open(Path path, int history) {
+  public static Ledger open(Path path, int history, UnaryOperator<RunRecord> outcome) {
     try {
       Ledger ledger = new Ledger(history, LedgerFile.lock(path));
       try {
-        ledger.recover();
+        ledger.recover(outcome);
       } catch (IOException e) {
         ledger.release();
         throw e;
@@ -68,15 +69,10 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
-  private synchronized void recover() throws IOException {
+  private synchronized void recover(UnaryOperator<RunRecord> outcome) throws IOException {
     SequencedMap<String, RunRecord> stored = new LinkedHashMap<>();
     requireNonNull(file).read().forEach(run -> stored.put(run.id(), run));
-    stored.replaceAll(
-        (_, run) ->
-            run.status().isFinal()
-                ? run
-                : run.ended(
-                    RunRecord.Status.FAILED, null, "The process died before the run ended"));
+    stored.replaceAll((_, run) -> run.status().isFinal() ? run : outcome.apply(run));
     runs = trimmed(stored);
     store(runs, null);
   }

@@ -80,15 +80,17 @@ public final class RunJson {
   private static @Nullable Object value(JsonNode json) {
     return switch (json.getNodeType()) {
       case ARRAY -> json.valueStream().<@Nullable Object>map(RunJson::value).toList();
-      case OBJECT -> {
-        Map<String, @Nullable Object> row = new LinkedHashMap<>();
-        json.forEachEntry((key, cell) -> row.put(key, value(cell)));
-        yield row;
-      }
+      case OBJECT -> values(json);
       case NUMBER -> json.decimalValue();
       case BOOLEAN -> json.booleanValue();
       default -> json.textValue();
     };
+  }
+
+  static Map<String, @Nullable Object> values(JsonNode object) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    object.forEachEntry((key, cell) -> values.put(key, value(cell)));
+    return values;
   }
 
   static JsonNode tree(Map<String, ?> values) {

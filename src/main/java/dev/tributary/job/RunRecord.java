@@ -112,6 +112,10 @@ public record RunRecord(
         reason);
   }
 
+  RunRecord died(String more) {
+    return ended(Status.FAILED, null, "The process died before the run ended" + more);
+  }
+
   private static Instant now() {
     return Instant.now().truncatedTo(ChronoUnit.MILLIS);
   }

@@ -8,5 +8,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parameters the values of the query's placeholders, as a pipeline takes them
  * @param backfill the times to export again, whatever has been exported; one end may be open
+ * @param key the same for every attempt at one piece of work, which is then done only once
  */
-public record RunRequest(Map<String, @Nullable Object> parameters, @Nullable TimeSpan backfill) {}
+public record RunRequest(
+    Map<String, @Nullable Object> parameters, @Nullable TimeSpan backfill, @Nullable String key) {
+  public RunRequest(Map<String, @Nullable Object> parameters, @Nullable TimeSpan backfill) {
+    this(parameters, backfill, null);
+  }
+}

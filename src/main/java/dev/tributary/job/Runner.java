@@ -81,7 +81,7 @@ public final class Runner {
       // A job's file may not name a claim.
       Map<String, @Nullable Object> values =
           job.with(query.pipeline()).inputs().resolve(given.parameters(), claim -> claim);
-      RunRequest request = new RunRequest(values, given.backfill());
+      RunRequest request = new RunRequest(values, given.backfill(), given.key());
       JobQuery unread =
           new PlannedQuery(
               query.bind(request.parameters()),

@@ -8,22 +8,25 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.google.common.hash.Hashing;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A directory. A file is written and synced under a private name, and then renamed. */
@@ -57,15 +60,28 @@ final class LocalStore implements Store {
       return List.of();
     }
     Path real = root.toRealPath();
-    try (Stream<Path> files = Files.find(real, Integer.MAX_VALUE, (_, it) -> it.isRegularFile())) {
-      List<Entry> entries = new ArrayList<>();
-      for (Path file : files.sorted().toList()) {
-        entries.add(new Entry(real.toUri().relativize(file.toUri()).getPath(), Files.size(file)));
-      }
-      return entries;
-    } catch (UncheckedIOException e) {
-      throw new IOException(Location.reason(Objects.requireNonNull(e.getCause())), e);
-    }
+    List<Entry> entries = new ArrayList<>();
+    Files.walkFileTree(
+        real,
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes it) {
+            if (it.isRegularFile()) {
+              entries.add(new Entry(real.toUri().relativize(file.toUri()).getPath(), it.size()));
+            }
+            return FileVisitResult.CONTINUE;
+          }
+
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException e) throws IOException {
+            // The top of a volume has a lost+found that only root may read.
+            return e instanceof AccessDeniedException && !file.equals(real)
+                ? FileVisitResult.CONTINUE
+                : super.visitFileFailed(file, e);
+          }
+        });
+    entries.sort(Comparator.comparing(Entry::name));
+    return entries;
   }
 
   @Override
@@ -145,8 +161,50 @@ final class LocalStore implements Store {
   @Override
   public Upload create(String name) throws IOException {
     Path target = path(name);
+    return new LocalUpload(temporary(), target);
+  }
+
+  /** An unused name, which {@link #discardUploads} clears away. */
+  private Path temporary() throws IOException {
     createDirectories(uploads);
-    return new LocalUpload(uploads.resolve(UUID.randomUUID() + ".tmp"), target);
+    return uploads.resolve(UUID.randomUUID() + ".tmp");
+  }
+
+  /** Some network and FUSE file systems have no hard links. */
+  @Override
+  public boolean canLink() {
+    try {
+      Path probe = Files.createFile(temporary());
+      try {
+        Files.delete(Files.createLink(temporary(), probe));
+        return true;
+      } finally {
+        Files.delete(probe);
+      }
+    } catch (IOException | UnsupportedOperationException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void link(String name, String second, @Nullable String replaced) throws IOException {
+    Path target = path(second);
+    createDirectories(parent(target));
+    changed.add(parent(target));
+    if (Files.exists(target)) {
+      return;
+    }
+    if (replaced == null) {
+      Files.createLink(target, path(name));
+      return;
+    }
+    Path old = path(replaced);
+    Path spare = Files.createLink(temporary(), path(name));
+    Files.move(spare, old, ATOMIC_MOVE);
+    // Under the old name, a reader that had seen the old footer would misread it.
+    Files.move(old, target, ATOMIC_MOVE);
+    // A rename onto another name of the same file does nothing.
+    Files.deleteIfExists(spare);
   }
 
   @Override

@@ -63,6 +63,7 @@ final class S3Client implements AutoCloseable {
 
   private String url(String region) throws IOException {
     String endpoint = options.get(S3Options.ENDPOINT, "AWS_ENDPOINT_URL");
+    endpoint = endpoint != null ? endpoint : Profile.endpoint(options);
     if (endpoint != null && !S3Options.isEndpoint(endpoint)) {
       throw new IOException("the endpoint " + S3Options.ENDPOINT_FORM);
     }

@@ -24,7 +24,7 @@ public interface Store extends AutoCloseable {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Versioned(byte[] content, String version) {}
 
-  /** Every file, at any depth. */
+  /** Every file, at any depth, but for those in directories that may not be read. */
   List<Entry> list() throws IOException;
 
   /** Exactly these bytes of a file. */
@@ -51,6 +51,20 @@ public interface Store extends AutoCloseable {
    * it drops only those whose names pass the test.
    */
   void discardUploads(Predicate<String> ours) throws IOException;
+
+  /** Whether a file can have two names here. */
+  default boolean canLink() {
+    return false;
+  }
+
+  /**
+   * Gives a file a second name, unless that is in use.
+   *
+   * @param replaced a file beside the second name, which goes in the step in which this one comes
+   */
+  default void link(String name, String second, @Nullable String replaced) throws IOException {
+    throw new IOException(name + " cannot be given a second name here");
+  }
 
   /** Deletes a file, if it is there. */
   void delete(String name) throws IOException;

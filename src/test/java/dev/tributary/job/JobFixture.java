@@ -70,7 +70,7 @@ public final class JobFixture implements AutoCloseable {
     return load(files.file(name + ".yaml", yaml(name, spec))).named(name);
   }
 
-  Jobs load(Path path) {
+  public Jobs load(Path path) {
     return Jobs.load(registry, destinations, path);
   }
 

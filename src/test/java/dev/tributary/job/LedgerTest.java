@@ -27,7 +27,7 @@ class LedgerTest {
   }
 
   private List<RunRecord> reopened() {
-    try (Ledger ledger = Ledger.open(file(), 100)) {
+    try (Ledger ledger = open(file(), 100)) {
       return ledger.newestFirst().toList();
     }
   }
@@ -39,6 +39,10 @@ class LedgerTest {
     RunRecord ended = run.started().ended(Status.SUCCEEDED, "1", null);
     ledger.update(ended);
     return ended;
+  }
+
+  private static Ledger open(Path path, int history) {
+    return Ledger.open(path, history, run -> run.died(""));
   }
 
   @Test
@@ -67,7 +71,7 @@ class LedgerTest {
     // After a power cut, a file can have its new length but not its new content.
     Files.write(file(), Arrays.copyOf(Arrays.copyOf(whole, start + 9), whole.length));
     Files.writeString(directory.resolve("jobs.db.new"), "half a rewrite");
-    try (Ledger ledger = Ledger.open(file(), 100)) {
+    try (Ledger ledger = open(file(), 100)) {
       finished(ledger, "next");
     }
     assertThat(reopened())
@@ -93,14 +97,13 @@ class LedgerTest {
           .hasMessageContainingAll("jobs.db", entry.getValue());
       assertThat(Files.readString(file())).isEqualTo(entry.getKey());
     }
-    assertThatThrownBy(() -> Ledger.open(directory, 1)).hasMessageContaining("not a file");
-    assertThatThrownBy(() -> Ledger.open(file().resolve("below"), 1))
-        .hasMessageContaining("is a file");
+    assertThatThrownBy(() -> open(directory, 1)).hasMessageContaining("not a file");
+    assertThatThrownBy(() -> open(file().resolve("below"), 1)).hasMessageContaining("is a file");
   }
 
   @Test
   void onlyOneHolderAndOnlyItsOwnerReadsIt() throws IOException {
-    try (Ledger _ = Ledger.open(file(), 1)) {
+    try (Ledger _ = open(file(), 1)) {
       assertThatThrownBy(this::reopened).hasMessageContaining("another process");
     }
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file())))
@@ -110,14 +113,14 @@ class LedgerTest {
   @Test
   void frequentJobKeepsTheFileSmallAndDoesNotPushOutARareOne() throws IOException {
     List<RunRecord> runs = new ArrayList<>();
-    try (Ledger ledger = Ledger.open(file(), 2)) {
+    try (Ledger ledger = open(file(), 2)) {
       runs.add(finished(ledger, "rare"));
       for (int i = 0; i < 20; i++) {
         runs.add(finished(ledger, "frequent"));
       }
     }
     assertThat(Files.readAllLines(file())).hasSizeLessThan(20);
-    try (Ledger ledger = Ledger.open(file(), 2)) {
+    try (Ledger ledger = open(file(), 2)) {
       assertThat(ledger.newestFirst()).containsExactly(runs.get(20), runs.get(19), runs.get(0));
     }
   }
@@ -126,7 +129,7 @@ class LedgerTest {
   void diskThatRefusesTakesNoNewRunAndLosesNoOutcome() throws IOException {
     RunRecord run = RunRecord.pending("a", null, new RunRequest(Map.of(), null));
     RunRecord ended = run.ended(Status.SUCCEEDED, null, null);
-    try (Ledger ledger = Ledger.open(file(), 100)) {
+    try (Ledger ledger = open(file(), 100)) {
       ledger.add(run);
       Files.delete(file());
       Files.createDirectory(file());

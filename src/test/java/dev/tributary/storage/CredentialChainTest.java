@@ -114,6 +114,32 @@ class CredentialChainTest {
   }
 
   @Test
+  void aProfilesEndpointAndRegionAreUsedButNotThoseNestedUnderAnotherKey() throws IOException {
+    Path config =
+        Files.writeString(
+            home.resolve("config"),
+            """
+            [profile default]
+            region = here
+            sts =
+              region = elsewhere
+            endpoint_url = %s
+            [profile other]
+            services = mine
+            """
+                .formatted(url));
+    Map<String, String> variables = new HashMap<>(Map.of("AWS_CONFIG_FILE", config.toString()));
+    variables.put("AWS_EC2_METADATA_DISABLED", "true");
+
+    try (S3Client client = new S3Client("b", new S3Options(variables, null), vertx)) {
+      assertThat(client.address()).isEqualTo(new S3Client.Address("here", url + "/b/"));
+    }
+    variables.put("AWS_PROFILE", "other");
+    assertThatThrownBy(() -> Profile.endpoint(new S3Options(variables, null)))
+        .hasMessageContaining("uses services");
+  }
+
+  @Test
   void aWebIdentityIsExchangedOnceWhileItsKeysLast() throws IOException {
     String file = Files.writeString(home.resolve("token"), "a+b\n").toString();
     CredentialChain chain =

@@ -9,12 +9,14 @@ import dev.tributary.testing.MinioServer;
 import io.vertx.core.Vertx;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -151,6 +153,15 @@ class StoreTest {
         assertThat(next.isLost()).isFalse();
       }
     }
+  }
+
+  @Test
+  void aDirectoryThatMayNotBeReadIsLeftOutOfAListing() throws IOException {
+    store.replace("m", bytes("one"), null);
+    Path closed = Files.createDirectories(directory.resolve("a b/c/lost+found"));
+    Files.setPosixFilePermissions(closed, Set.of());
+
+    assertThat(visible()).containsExactly(new Entry("m", 3));
   }
 
   @Test

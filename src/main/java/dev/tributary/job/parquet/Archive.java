@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>delete the leftovers.
  * </ol>
  *
+ * <p>New files may have the hidden names of {@link Incoming} until step 3. Then step 4 shows them,
+ * and is likewise finished by the next run.
+ *
  * <p>Each write of the manifest is conditional on the one before. Where an earlier holder of the
  * lease may still be alive, the new one starts with such a write, after which the other cannot.
  */
@@ -59,7 +62,7 @@ final class Archive {
     } catch (IOException e) {
       LOG.warning("Unfinished uploads may be left: " + Location.reason(e));
     }
-    archive.deleteLeftovers();
+    archive.tidy();
     return archive;
   }
 
@@ -108,12 +111,12 @@ final class Archive {
       }
     }
     try {
-      deleteLeftovers();
+      tidy();
     } catch (IOException e) {
       String message =
-          "the new files are committed, but those that they replace are not all deleted ("
+          "the new files are committed, but have not all taken the place of the old ("
               + Location.reason(e)
-              + "). Until the next run, a reader that lists the files sees rows twice";
+              + "). Until the next run, a reader that lists the files may see old rows, or rows twice";
       LOG.warning(message);
       throw new IOException(message, e);
     }
@@ -154,7 +157,16 @@ final class Archive {
     }
   }
 
-  private void deleteLeftovers() throws IOException {
+  /** Makes a listing find just the manifest's files. */
+  private void tidy() throws IOException {
+    Contents now = manifest.contents();
+    List<String> hidden =
+        now.files().stream().map(DataFile::path).filter(Incoming::isHidden).toList();
+    if (!hidden.isEmpty()) {
+      Incoming.show(store, hidden, manifest.leftovers());
+      Parallel.each(manifest.leftovers(), store::delete);
+      save(now.with(now.files().stream().map(Incoming::shown).toList()), hidden);
+    }
     Parallel.each(manifest.leftovers(), store::delete);
     forgetLeftovers();
   }

@@ -1,5 +1,8 @@
 package dev.tributary.job.parquet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import com.google.common.math.LongMath;
 import dev.tributary.batch.Timestamps;
 import dev.tributary.job.JobException;
@@ -16,14 +19,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run: which times it reads, in which slices, and what it commits. */
 final class Export {
+  private static final Logger LOG = Logger.getLogger(Export.class.getName());
   private static final int SLICES_PER_READER = 3;
+  private static final int KEYS_KEPT = 1000;
 
   /** Taken before the schemas are read: whatever is stamped later is left to the next run too. */
   private final long startedAt = Timestamps.toNanos(Instant.now());
@@ -53,9 +61,16 @@ final class Export {
     Shape own = Shape.of(options, layout);
     boolean afresh = options.mode() == Mode.OVERWRITE || before.files().isEmpty();
     this.shape = afresh ? own : before.shape().with(own);
+    boolean swaps = options.mode() != Mode.APPEND && !before.files().isEmpty() && store.canLink();
     this.files =
         new OpenFiles(
-            run, store, layout.schema(), before.generation() + 1, options.fileBytes(), budget);
+            run,
+            store,
+            layout.schema(),
+            before.generation() + 1,
+            swaps,
+            options.fileBytes(),
+            budget);
     run.request()
         .parameters()
         .forEach((name, value) -> parameters.put(name, String.valueOf(value)));
@@ -65,7 +80,18 @@ final class Export {
     return archive.manifest().contents();
   }
 
+  /** What stands for this run's key in the manifest. Only appending needs one. */
+  private Optional<String> key() {
+    return Optional.ofNullable(run.request().key())
+        .filter(_ -> options.mode() == Mode.APPEND)
+        .map(key -> Hashing.sha256().hashString(key + '\0' + parameters, UTF_8).toString());
+  }
+
   void write() throws IOException {
+    if (key().filter(exported().keys()::contains).isPresent()) {
+      LOG.warning("An earlier run with this key has added its rows, so this one adds none");
+      return;
+    }
     try {
       readAndCommit();
     } catch (IOException e) {
@@ -189,12 +215,21 @@ final class Export {
       added.addAll(files.take(in(whole)));
     }
     Long watermark = exported().watermark();
-    if (run.request().backfill() == null && !added.isEmpty()) {
-      // A point that is stamped in the future must not carry the watermark past those yet to come.
-      long reached = Math.min(startedAt, Replacement.times(described(added)).to() - 1);
-      watermark = watermark == null ? reached : Math.max(watermark, reached);
-    }
-    commit(added, replacement.replaced(), watermark, parameters);
+    commit(
+        added,
+        replacement.replaced(),
+        run.request().backfill() == null ? advanced(watermark, added) : watermark,
+        parameters);
+  }
+
+  /** A point that is stamped in the future must not carry the watermark past those yet to come. */
+  private @Nullable Long advanced(@Nullable Long watermark, List<StagedFile> added) {
+    Stream<Long> past =
+        added.stream()
+            .map(staged -> Objects.requireNonNull(staged.file().times()))
+            .flatMap(times -> Stream.of(times.from(), times.to() - 1))
+            .filter(time -> time <= startedAt);
+    return Stream.concat(Stream.ofNullable(watermark), past).max(Long::compare).orElse(null);
   }
 
   private static List<DataFile> described(List<StagedFile> staged) {
@@ -212,10 +247,16 @@ final class Export {
     all.removeIf(replaced::contains);
     all.addAll(described(added));
     OpenFiles.requireRoomFor(all.size());
+    List<String> keys =
+        new ArrayList<>(options.mode() == Mode.OVERWRITE ? List.of() : before.keys());
+    key().ifPresent(keys::add);
+    if (keys.size() > KEYS_KEPT) {
+      keys.removeFirst();
+    }
     run.check();
     archive.commit(
         new Contents(
-            before.generation() + 1, run.id(), Instant.now(), watermark, values, shape, all),
+            before.generation() + 1, run.id(), Instant.now(), watermark, values, keys, shape, all),
         added);
     files.committed(added);
   }

@@ -32,6 +32,7 @@ record Manifest(
    * @param run the run of the last commit
    * @param watermark the time up to which incremental runs have come
    * @param parameters those of the incremental runs
+   * @param keys the digests of the latest appending runs' keys and parameters
    */
   record Contents(
       long generation,
@@ -39,12 +40,24 @@ record Manifest(
       @Nullable Instant committedAt,
       @Nullable Long watermark,
       Map<String, String> parameters,
+      List<String> keys,
       Shape shape,
       List<DataFile> files) {
 
     static final Contents NONE =
         new Contents(
-            0, null, null, null, Map.of(), new Shape(List.of(), "nanos", List.of()), List.of());
+            0,
+            null,
+            null,
+            null,
+            Map.of(),
+            List.of(),
+            new Shape(List.of(), "nanos", List.of()),
+            List.of());
+
+    Contents with(List<DataFile> others) {
+      return new Contents(generation, run, committedAt, watermark, parameters, keys, shape, others);
+    }
   }
 
   /** A column of the query. Its role is {@code time}, {@code tag} or {@code field}, if any. */
@@ -60,6 +73,6 @@ record Manifest(
 
   /** Whether an export could have given a file this name. No other file is ever deleted. */
   static boolean isOurs(String path) {
-    return FILE.matcher(path).matches();
+    return FILE.matcher(Incoming.shown(path)).matches();
   }
 }

@@ -60,6 +60,9 @@ final class ManifestJson {
         json.writeStringField(entry.getKey(), entry.getValue());
       }
       json.writeEndObject();
+      if (!contents.keys().isEmpty()) {
+        writeTexts("keys", contents.keys(), json);
+      }
       writeShape(contents.shape(), json);
       writeFiles(contents.files(), json);
       writeTexts("leftovers", manifest.leftovers(), json);
@@ -157,6 +160,7 @@ final class ManifestJson {
             committedAt == null ? null : Instant.EPOCH.plusNanos(committedAt),
             time(root, "watermark"),
             parameters,
+            root.path("keys").valueStream().map(JsonNode::asText).toList(),
             new Shape(
                 list(root, "partition_by", JsonNode::asText),
                 text(root, "timestamps"),

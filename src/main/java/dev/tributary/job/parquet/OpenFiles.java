@@ -37,6 +37,7 @@ final class OpenFiles implements AutoCloseable {
   private final Store store;
   private final ParquetSchema schema;
   private final long generation;
+  private final boolean hidden;
   private final long targetBytes;
   private final long maxFooterBytes;
 
@@ -54,12 +55,14 @@ final class OpenFiles implements AutoCloseable {
       Store store,
       ParquetSchema schema,
       long generation,
+      boolean hidden,
       long targetBytes,
       Budget budget) {
     this.run = run;
     this.store = store;
     this.schema = schema;
     this.generation = generation;
+    this.hidden = hidden;
     this.targetBytes = targetBytes;
     this.maxFooterBytes = budget.footerBytes();
   }
@@ -86,8 +89,8 @@ final class OpenFiles implements AutoCloseable {
     OpenFile file = open.get(partition);
     if (file == null) {
       requireRoomFor(started + 1);
-      String name = Manifest.fileName(generation, started++, run.id());
-      file = new OpenFile(partition, partition.directory() + name);
+      String path = partition.directory() + Manifest.fileName(generation, started++, run.id());
+      file = new OpenFile(partition, hidden ? Incoming.hidden(path) : path);
       open.put(partition, file);
     }
     return file;

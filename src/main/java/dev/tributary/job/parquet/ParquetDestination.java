@@ -7,6 +7,7 @@ import dev.tributary.job.JobQuery;
 import dev.tributary.job.Run;
 import dev.tributary.job.RunRequest;
 import dev.tributary.job.parquet.ExportOptions.Mode;
+import dev.tributary.job.parquet.Manifest.Contents;
 import dev.tributary.storage.Lease;
 import dev.tributary.storage.Location;
 import dev.tributary.storage.Store;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One job's Parquet files. A run holds the destination's lease from its first write to its last.
@@ -45,6 +47,24 @@ record ParquetDestination(String job, ExportOptions options, Vertx vertx) implem
     }
     options.path().resolve(request.parameters());
     Layout.of(query, options, Budget.of(1));
+  }
+
+  /** The other modes may have more to do after a commit, and can safely be run again. */
+  @Override
+  public @Nullable String committed(String run, Map<String, @Nullable Object> parameters) {
+    if (options.mode() != Mode.APPEND) {
+      return null;
+    }
+    Location location = options.path().resolve(parameters);
+    try (Store store = location.open(options.s3(), vertx)) {
+      store.hurry();
+      Store.Versioned file = store.read(ManifestJson.NAME);
+      Contents last = file == null ? Contents.NONE : ManifestJson.read(file.content()).contents();
+      return run.equals(last.run()) ? Long.toString(last.generation()) : null;
+    } catch (IOException e) {
+      throw new JobException(
+          Kind.DESTINATION_FAILED, "Cannot read " + location + ": " + Location.reason(e), e);
+    }
   }
 
   @Override

@@ -61,7 +61,7 @@ record Replacement(Set<DataFile> replaced, List<TimeSpan> tails) {
   }
 
   /** The least span that holds the times of some files, of which one at least has times. */
-  static TimeSpan times(List<DataFile> files) {
+  private static TimeSpan times(List<DataFile> files) {
     TimeSpan all = null;
     for (DataFile file : files) {
       all = Spans.union(all, file.times());

@@ -96,8 +96,9 @@ class ExportIT {
   private void assertRecovers(int killed, int points) throws IOException {
     String whole = "|" + points + "|" + points;
     assertThat(summary(place.committed())).isIn((killed - 1) + whole, killed + whole);
+    List<String> committed = place.committed().stream().map(Incoming::shown).toList();
     assertThat(place.visible())
-        .filteredOn(file -> !place.committed().contains(file))
+        .filteredOn(file -> !committed.contains(file))
         .isSubsetOf(place.manifest().leftovers());
     // Every file that a listing finds can be read to its end.
     assertThat(summary(place.visible())).isNotEmpty();
@@ -115,10 +116,10 @@ class ExportIT {
     start();
     succeed("archive", 0);
     Path uploads = Path.of(place.path(), "_tributary/uploads");
-    Path host = Path.of(place.path(), "host=h1");
-    // While it writes, while it publishes, and while it deletes the old files.
+    Path incoming = Path.of(place.path(), "_tributary/incoming");
+    // While it writes, while it publishes, and while it swaps the files.
     List<BooleanSupplier> steps =
-        List.of(() -> count(uploads) > 1, () -> count(host) > 1, () -> false);
+        List.of(() -> count(uploads) > 1, () -> count(incoming) > 1, () -> false);
     int mark = -1;
     for (BooleanSupplier step : steps) {
       String id = submit("archive", mark += 2);
@@ -129,6 +130,8 @@ class ExportIT {
       }
       server.close();
 
+      assertThat(place.query("SELECT count(*), count(DISTINCT id) FROM t"))
+          .containsExactly("20000|20000");
       assertRecovers(mark, 20_000);
     }
   }

@@ -3,11 +3,16 @@ package dev.tributary.job.parquet;
 import static dev.tributary.testing.ParquetReaders.clickHouse;
 import static dev.tributary.testing.ParquetReaders.duckDb;
 import static dev.tributary.testing.ParquetReaders.pyarrow;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.job.Job;
+import dev.tributary.job.JobFixture;
+import dev.tributary.job.Jobs;
+import dev.tributary.job.Ledger;
+import dev.tributary.job.RunJson;
 import dev.tributary.job.RunRecord;
 import dev.tributary.job.RunRequest;
 import dev.tributary.job.parquet.Manifest.DataFile;
@@ -275,6 +280,39 @@ class ExportTest {
     assertThat(exports.fail(exports.job(ALL, place, "timestamps: micros"))).contains("timestamps");
     assertThat(place.query("SELECT v, host FROM t")).containsExactly("1|null", "1|a");
     place.assertSettled();
+  }
+
+  @Test
+  void anAppendIsDoneOnceForEachKeyAndItsParameters() {
+    exports.write(POINT);
+    Job job = exports.job("SELECT {k} || '' AS k FROM cpu", place, "");
+
+    for (String attempt : List.of("x monday", "x tuesday", "x monday", "y monday", "y monday")) {
+      Map<String, Object> values = Map.of("k", attempt.substring(0, 1));
+      Exports.succeeded(exports.run(job, new RunRequest(values, null, attempt.substring(2))));
+    }
+
+    assertThat(place.query("SELECT k FROM t ORDER BY k")).containsExactly("x", "x", "y");
+    assertThat(place.manifest().contents().keys()).hasSize(3).asString().doesNotContain("day");
+  }
+
+  @Test
+  void anAppendWhoseProcessDiedAfterItsCommitHasSucceeded() throws IOException {
+    exports.write(POINT);
+    String yaml = JobFixture.yaml("a", Exports.spec(ALL, place.path() + "/{n}", ""));
+    Jobs jobs = exports.fixture().load(Files.writeString(scratch.resolve("a.yaml"), yaml));
+    RunRequest request = new RunRequest(Map.of("n", BigDecimal.TEN), null);
+    RunRecord run = Exports.succeeded(exports.run(jobs.named("a"), request));
+    String line = RunJson.of(run).put("status", "running").putNull("snapshot_id") + "\n";
+    Path file = scratch.resolve("jobs.db");
+    Ledger.open(file, 9, jobs::afterCrash).close();
+    Files.writeString(file, line + line.replace(run.id(), "0".repeat(32)), APPEND);
+
+    Ledger.open(file, 9, jobs::afterCrash).close();
+
+    List<String> lines = Files.readAllLines(file);
+    assertThat(lines.get(1)).contains(run.id(), "\"succeeded\"", "\"snapshot_id\":\"1\"");
+    assertThat(lines.get(2)).contains("\"failed\"", "The process died before the run ended\"");
   }
 
   @Test

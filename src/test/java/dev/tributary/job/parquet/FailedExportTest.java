@@ -149,6 +149,25 @@ class FailedExportTest {
     assertHolds(0, place.visible());
   }
 
+  @Test
+  void aCancelledRunThatLeavesRowsTwiceSaysSo() {
+    CompletableFuture<Void> stalled = new CompletableFuture<>();
+    proxy.decide(
+        call -> {
+          if (call.deletesFile()) {
+            stalled.complete(null);
+          }
+          return call.deletesFile() ? Fate.STALL : Fate.PASS;
+        });
+    String id = exports.fixture().submit(proxied(1));
+    Eventually.holds(stalled::isDone);
+
+    exports.fixture().runner().cancel(id);
+
+    assertThat(exports.fixture().outcome(id).error()).contains("are committed", "rows twice");
+    assertHolds(1, place.committed());
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"upload", "publish", "commit"})
   void aPausedRunThatWasTakenForDeadChangesNothingWhenItWakes(String step) throws IOException {

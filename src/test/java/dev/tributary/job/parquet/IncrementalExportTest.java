@@ -120,6 +120,20 @@ class IncrementalExportTest {
     assertThat(values()).isEqualTo("1 2");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 10})
+  void aPointInTheFutureDoesNotHideThoseOfACollectorThatCatchesUp(int daysAhead) {
+    Instant ahead = Instant.now().plus(Duration.ofDays(daysAhead).plusMinutes(30));
+    exports.write("cpu v=1i 2024-01-01T10:00", "cpu v=3i " + ahead);
+    Job job = exports.job(ALL, place, DAILY);
+    exports.succeed(job);
+    exports.write("cpu v=2i 2024-01-02T10:00");
+
+    exports.succeed(job);
+
+    assertThat(values()).isEqualTo("1 2 3");
+  }
+
   @Test
   void aRollupIsKeptUpToDate() {
     exports.write("cpu v=1i 2024-01-01T10:00", "cpu v=2i 2024-01-05T10:10");
