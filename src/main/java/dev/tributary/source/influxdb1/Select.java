@@ -1,5 +1,6 @@
 package dev.tributary.source.influxdb1;
 
+import com.google.common.collect.Lists;
 import dev.tributary.algebra.Plans;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,12 +20,15 @@ import org.jspecify.annotations.Nullable;
  * A selection as a statement, for the fields that the measurement has.
  *
  * <p>The server leaves out a point that has none of the selected fields. So unless a condition
- * already demands a field, the statement mentions them all: the unread numbers as one product with
- * zero, and the unread booleans as one conjunction, which cost a few bytes a row.
+ * already demands a field, the statement mentions them all: the unread numbers as products with
+ * zero, and the unread booleans as conjunctions, which cost a few bytes a row.
  */
 final class Select {
   /** The first and the last time that the server stores. It refuses a bound beyond them. */
   private static final TimeRange STORABLE = new TimeRange(Long.MIN_VALUE + 2, Long.MAX_VALUE - 1);
+
+  /** The server's time to plan an expression grows with the cube of its length. */
+  private static final int MAX_OPERANDS = 32;
 
   /**
    * One cell of each row, after the time.
@@ -79,8 +82,8 @@ final class Select {
   }
 
   private void mention(Map<String, Set<Stored>> fields) {
-    StringJoiner numbers = new StringJoiner(" * ", "0 * ", "").setEmptyValue("");
-    StringJoiner truths = new StringJoiner(" & ");
+    List<String> numbers = new ArrayList<>();
+    List<String> truths = new ArrayList<>();
     List<String> expressions = new ArrayList<>();
     fields.forEach(
         (name, types) -> {
@@ -93,8 +96,12 @@ final class Select {
             mentionsField = true;
           }
         });
-    Stream.concat(Stream.of(numbers.toString(), truths.toString()), expressions.stream())
-        .filter(expression -> !expression.isEmpty())
+    Stream.of(
+            Lists.partition(numbers, MAX_OPERANDS).stream()
+                .map(some -> "0 * " + String.join(" * ", some)),
+            Lists.partition(truths, MAX_OPERANDS).stream().map(some -> String.join(" & ", some)),
+            expressions.stream())
+        .flatMap(some -> some)
         .forEach(expression -> cells.add(new Cell(expression, null, Stored.STRING)));
   }
 

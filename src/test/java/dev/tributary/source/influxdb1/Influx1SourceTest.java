@@ -13,6 +13,7 @@ import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.Queries;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -69,6 +70,19 @@ class Influx1SourceTest {
 
     influx.write("m,host=c added=1 5");
     assertThat(m.run("SELECT count(*) FROM t").value()).isEqualTo(6L);
+  }
+
+  @Test
+  void manyUnreadFieldsAreMentionedInShortExpressions() {
+    influx.write(
+        IntStream.range(0, 200)
+            .mapToObj(i -> "m k%d=%s %1$d".formatted(i, i % 2 == 0 ? "1" : "true"))
+            .toArray(String[]::new));
+
+    Queries.Result times = influx.table("m").pushed("SELECT time FROM t");
+
+    assertThat(times.rows()).hasSize(200);
+    assertThat(times.statement().split(", ")).hasSize(8);
   }
 
   @Test
