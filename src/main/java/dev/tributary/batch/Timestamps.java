@@ -5,6 +5,7 @@ import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 import static java.time.temporal.ChronoField.OFFSET_SECONDS;
 
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -51,7 +52,7 @@ public final class Timestamps {
 
   public static long toNanos(Instant instant) {
     try {
-      return Instant.EPOCH.until(instant, java.time.temporal.ChronoUnit.NANOS);
+      return Duration.between(Instant.EPOCH, instant).toNanos();
     } catch (ArithmeticException e) {
       throw new QueryException(
           QueryException.Code.INVALID_VALUE,

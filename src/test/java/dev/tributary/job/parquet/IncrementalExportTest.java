@@ -135,6 +135,21 @@ class IncrementalExportTest {
   }
 
   @Test
+  void pointsAtTheEndsOfTimeDoNotStopLaterRuns() {
+    Influx1Server old = Influx1Server.shared();
+    String database = old.createDatabase();
+    exports.sources.source("cpu", "influxdb1", old.url(), Influx1Server.options(database, "cpu"));
+    old.write(
+        database, "cpu v=1i %d\ncpu v=2i %d".formatted(Long.MIN_VALUE + 2, Long.MAX_VALUE - 1));
+    Job job = exports.job(ALL, place, DAILY);
+
+    exports.succeed(job);
+    exports.succeed(job);
+
+    assertThat(place.query("SELECT v FROM t ORDER BY v")).containsExactly("1", "2");
+  }
+
+  @Test
   void aRollupIsKeptUpToDate() {
     exports.write("cpu v=1i 2024-01-01T10:00", "cpu v=2i 2024-01-05T10:10");
     String query =
