@@ -149,9 +149,14 @@ final class ArrowBody {
 
   private static int[] offsets(Buffer values, int from, int count) {
     int[] offsets = new int[count];
-    int first = values.getInt(from);
+    values
+        .asByteBuffer(4L * from, 4 * count)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asIntBuffer()
+        .get(offsets);
+    int first = offsets[0];
     for (int i = 0; i < count; i++) {
-      offsets[i] = values.getInt(from + i) - first;
+      offsets[i] -= first;
     }
     return offsets;
   }

@@ -27,6 +27,11 @@ final class Bytes extends OutputStream {
     return (long) WORDS.get(array, offset);
   }
 
+  /** For loops that keep the array and their position in variables, which is faster. */
+  static void setWord(byte[] array, int offset, long word) {
+    WORDS.set(array, offset, word);
+  }
+
   void setInt(int offset, int value) {
     WORDS.set(array, offset, (word(offset) & (-1L << 32)) | Integer.toUnsignedLong(value));
   }

@@ -46,6 +46,13 @@ final class Dictionary {
     // In a long page of mostly new values, the dictionary is only a second copy.
     int most = Math.min(MAX_ENTRIES, before + Math.max(256, count / 2));
     for (int i = 0, at = 0; i < count; i++) {
+      if (stored.width == Long.BYTES) {
+        i = numberKnownWords(plain, i, count, numbers);
+        at = i * Long.BYTES;
+        if (i == count) {
+          break;
+        }
+      }
       int size = stored.size(plain, at);
       numbers[i] = number(plain, at, size);
       at += size;
@@ -56,6 +63,25 @@ final class Dictionary {
       }
     }
     return true;
+  }
+
+  /**
+   * Stops at the first value that is new. A loop that adds nothing keeps its table in registers.
+   */
+  private int numberKnownWords(Bytes plain, int from, int count, long[] numbers) {
+    for (int i = from; i < count; i++) {
+      long key = plain.word(i * Long.BYTES);
+      int slot = slot(key);
+      int entry;
+      while ((entry = slots[slot] - 1) >= 0 && keys[entry] != key) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      if (entry < 0) {
+        return i;
+      }
+      numbers[i] = entry;
+    }
+    return count;
   }
 
   private int number(Bytes plain, int at, int size) {

@@ -86,17 +86,22 @@ final class Encodings {
   static void pack(long[] values, int from, int to, int width, int bytes, Bytes out) {
     out.reserve(bytes);
     int end = out.length + bytes;
+    byte[] array = out.array;
+    int at = out.length;
     long word = 0;
     int used = 0;
     for (int i = from; i < to; i++) {
       word |= values[i] << used;
       used += width;
       if (used >= Long.SIZE) {
-        out.put(word, Long.BYTES);
+        Bytes.setWord(array, at, word);
+        at += Long.BYTES;
         used -= Long.SIZE;
-        word = used == 0 ? 0 : values[i] >>> (width - used);
+        // In two steps, as a shift by 64 is none.
+        word = values[i] >>> 1 >>> (width - used - 1);
       }
     }
+    out.length = at;
     for (; out.length < end; word = 0) {
       out.put(word, Math.min(Long.BYTES, end - out.length));
     }

@@ -129,11 +129,7 @@ enum Stored {
     Buffer values = column.values();
     out.reserve(count * width);
     switch (this) {
-      case INT64, NANOS, DOUBLE -> {
-        for (int i = 0; i < count; i++) {
-          out.put(values.getLong(rows[i]), Long.BYTES);
-        }
-      }
+      case INT64, NANOS, DOUBLE -> copyWords(values, rows, count, out);
       case BYTES -> copyBytes(column, rows, count, out);
       case LONG_DECIMAL -> {
         for (int i = 0; i < count; i++) {
@@ -182,15 +178,43 @@ enum Stored {
     };
   }
 
+  private static void copyWords(Buffer values, int[] rows, int count, Bytes out) {
+    if (areAdjacent(rows, count)) {
+      values.getBytes((long) rows[0] * Long.BYTES, out.array, out.length, count * Long.BYTES);
+      out.length += count * Long.BYTES;
+      return;
+    }
+    for (int i = 0; i < count; i++) {
+      out.put(values.getLong(rows[i]), Long.BYTES);
+    }
+  }
+
+  private static boolean areAdjacent(int[] rows, int count) {
+    int gaps = 0;
+    for (int i = 1; i < count; i++) {
+      gaps |= rows[i] - rows[i - 1] - 1;
+    }
+    return count > 0 && gaps == 0;
+  }
+
   private static void copyBytes(Column column, int[] rows, int count, Bytes out) {
     Buffer data = column.data();
+    Buffer offsets = column.values();
     for (int i = 0; i < count; i++) {
-      int from = column.offset(rows[i]);
-      int size = column.offset(rows[i] + 1) - from;
+      int from = offsets.getInt(rows[i]);
+      int size = offsets.getInt(rows[i] + 1) - from;
       out.reserve(Integer.BYTES + size);
-      out.put(size, Integer.BYTES);
-      for (int done = 0; done < size; done += Long.BYTES) {
-        out.put(data.getWord((long) from + done), Math.min(Long.BYTES, size - done));
+      byte[] array = out.array;
+      int at = out.length + Integer.BYTES;
+      out.length = at + size;
+      Bytes.setWord(array, at - Integer.BYTES, size);
+      if (size <= Long.BYTES) {
+        Bytes.setWord(array, at, data.getWord(from));
+      } else if (size <= 2 * Long.BYTES) {
+        Bytes.setWord(array, at, data.getWord(from));
+        Bytes.setWord(array, at + Long.BYTES, data.getWord((long) from + Long.BYTES));
+      } else {
+        data.getBytes(from, array, at, size);
       }
     }
   }
