@@ -3,16 +3,20 @@ package dev.tributary.source.influxdb;
 import dev.tributary.source.Endpoint;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.Tls;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.smallrye.mutiny.Multi;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.time.Duration;
 import java.util.List;
 
@@ -63,7 +67,27 @@ final class GrpcClient {
             .setConnectTimeout((int) Math.min(timeout().toMillis(), Integer.MAX_VALUE));
     PoolOptions pool =
         new PoolOptions().setHttp2MaxSize(Math.min(services.maxConnections(), MAX_CONNECTIONS));
-    this.client = services.vertx().createHttpClient(options, pool);
+    this.client =
+        services
+            .vertx()
+            .httpClientBuilder()
+            .with(options)
+            .with(pool)
+            .withConnectHandler(GrpcClient::gatherWithoutCopying)
+            .build();
+  }
+
+  /**
+   * A frame takes several reads. By default Netty copies them into one growing buffer, which is too
+   * large for Quarkus's pool, and so is allocated and zeroed again and again.
+   */
+  private static void gatherWithoutCopying(HttpConnection connection) {
+    Http2ConnectionHandler frames =
+        ((ConnectionBase) connection).channel().pipeline().get(Http2ConnectionHandler.class);
+    if (frames != null) {
+      frames.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
+      frames.setDiscardAfterReads(1);
+    }
   }
 
   Endpoint endpoint() {

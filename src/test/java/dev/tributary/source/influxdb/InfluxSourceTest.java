@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ForkJoinPool;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -154,6 +155,20 @@ class InfluxSourceTest {
     assertFails(() -> table(source), Code.SOURCE_FAILED, "refused the token");
     Files.writeString(file, influx.server.token() + "\n");
     Eventually.holds(() -> answers(source));
+  }
+
+  @Test
+  void framesThatSpanManyTlsRecordsArriveWhole() {
+    Certificates certificates = Certificates.shared();
+    many(url);
+    try (FaultProxy tls = FaultProxy.tls(url, certificates)) {
+      Source source =
+          influx.source(
+              "many", tls.url(), "table", "many", "ca_file", certificates.ca().toString());
+      var rows = new Queries(List.of(table(source))).run("SELECT n FROM many").rows();
+      assertThat(rows.stream().mapToLong(row -> (Long) row.getFirst()).sorted().toArray())
+          .isEqualTo(LongStream.range(0, MANY).toArray());
+    }
   }
 
   @Test
