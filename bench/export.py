@@ -1,6 +1,6 @@
 """The script that an export is compared with: a Flight stream into one zstd Parquet file.
 
-usage: export.py PORT DATABASE SQL FILE. It prints the seconds that the export itself took.
+usage: export.py PORT DATABASE SQL FILE. It prints the seconds that the export itself took, on the clock and of CPU.
 """
 
 import json
@@ -13,7 +13,7 @@ from pyarrow import Table, flight, parquet
 ROW_GROUP_ROWS = 1 << 20
 
 port, database, sql, path = sys.argv[1:]
-start = time.perf_counter()
+start, cpu = time.perf_counter(), time.process_time()
 ticket = flight.Ticket(json.dumps({"database": database, "sql_query": sql}).encode())
 reader = flight.connect(f"grpc://127.0.0.1:{port}").do_get(ticket).to_reader()
 with open(path, "wb") as file:
@@ -30,4 +30,4 @@ with open(path, "wb") as file:
             writer.write_table(Table.from_batches(batches))
     file.flush()
     os.fsync(file.fileno())
-print(time.perf_counter() - start)
+print(time.perf_counter() - start, time.process_time() - cpu)

@@ -93,9 +93,11 @@ class Run:
         if "export" in options.extras:
             print("Timing the export", flush=True)
             programs = {"tributary": jvm(*extras.LITTLE_MEMORY, *options.jvm_option)}
+            # The collector that the JVM chooses by itself in a pod as small as those of k8s/.
+            programs["serial"] = jvm("-XX:+UseSerialGC", *extras.LITTLE_MEMORY)
             if self._binary:
                 programs["native"] = [self._binary, *extras.LITTLE_MEMORY]
-            self.results.exports = export.measure(*place, programs)
+            self.results.exports = export.measure(*place, programs, options.warm / 2)
 
     def _ours(self, stack):
         options, contenders = self._options, {}

@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from dataclasses import dataclass
+from datetime import datetime
 
 import pyarrow as pa
 from pyarrow import compute, dataset
@@ -19,6 +20,8 @@ from .workloads import BENCH
 
 SQL = "SELECT * FROM cpu"
 ROUNDS = 5
+# A run is timed by its own record, so asking seldom loses nothing and takes no CPU from it.
+POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,13 @@ class Export:
     points: int
     first_seconds: float
     seconds: float
+    cpu_seconds: float
+    source_cpu_seconds: float
     bytes: int
     peak_bytes: int | None = None
 
 
-def measure(work, sources, programs):
+def measure(work, sources, programs, warm_seconds):
     """By name, the exports of the script and of each program. They take turns, and must all hold the same points."""
     points = min(sources.size.rows, 10**7)
     with contextlib.ExitStack() as stack:
@@ -39,36 +44,47 @@ def measure(work, sources, programs):
         for name, program in programs.items():
             destination = {"path": str(work / "export" / name), "mode": "overwrite"}
             tributary = Tributary(stack, work, sources, [], program, {"query": SQL, "destination": destination})
-            runners[name], servers[name] = _job(tributary.client), tributary.server
-        seconds = {name: [] for name in runners}
-        for _ in range(ROUNDS):
-            for name, run in runners.items():
-                seconds[name].append(run(work / "export" / name))
+            runners[name], servers[name] = _job(tributary), tributary.server
+
+        def run(name):
+            before = sources.influxdb.cpu_seconds()
+            return *runners[name](work / "export" / name), sources.influxdb.cpu_seconds() - before
+
+        # The stand-in prepares its measurement in the first query, which must not be anybody's first run.
+        run("pyarrow")
+        first = {name: run(name)[0] for name in runners}
+        for name in programs.keys() - {"native"}:
+            deadline = time.monotonic() + warm_seconds
+            while time.monotonic() < deadline:
+                run(name)
+        rounds = [{name: run(name) for name in runners} for _ in range(ROUNDS)]
         peaks = {name: server.peak_bytes() for name, server in servers.items()}
     found = {name: dataset.dataset(work / "export" / name) for name in runners}
     _require_same(found, points)
     sizes = {name: sum(file.stat().st_size for file in (work / "export" / name).glob("*.parquet")) for name in runners}
-    return {name: Export(points, times[0], statistics.median(times), sizes[name], peaks.get(name)) for name, times in seconds.items()}
+    medians = {name: map(statistics.median, zip(*(taken[name] for taken in rounds))) for name in runners}
+    return {name: Export(points, first[name], *medians[name], sizes[name], peaks.get(name)) for name in runners}
 
 
 def _script(sources):
     def run(directory):
         directory.mkdir(parents=True, exist_ok=True)
         script = [sys.executable, "-B", "-P", "-s", BENCH / "export.py"]
-        return float(tool(*script, sources.flight_port, DATABASE, SQL, directory / "cpu.parquet"))
+        return map(float, tool(*script, sources.flight_port, DATABASE, SQL, directory / "cpu.parquet").split())
 
     return run
 
 
-def _job(client):
+def _job(tributary):
     def run(_):
-        start = time.perf_counter()
+        client, before = tributary.client, tributary.server.cpu_seconds()
         path = "/jobs/runs/" + json.loads(client.call("/jobs/export/run", "{}"))["run_id"]
         while not (state := json.loads(client.call(path)))["finished_at"]:
-            time.sleep(0.02)
+            time.sleep(POLL_SECONDS)
         if state["status"] != "succeeded":
             raise Failure(f"the export failed: {state['error']}")
-        return time.perf_counter() - start
+        taken = datetime.fromisoformat(state["finished_at"]) - datetime.fromisoformat(state["created_at"])
+        return taken.total_seconds(), tributary.server.cpu_seconds() - before
 
     return run
 

@@ -1,6 +1,7 @@
 """Servers on loopback that end with the run."""
 
 import contextlib
+import os
 import re
 import socket
 import subprocess
@@ -54,6 +55,13 @@ class Server(contextlib.AbstractContextManager):
             self._process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
             self._process.kill()
+
+    def cpu_seconds(self):
+        """0 where Linux's /proc does not tell."""
+        with contextlib.suppress(OSError):
+            fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+            return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return 0
 
     def forget_peak(self):
         with contextlib.suppress(OSError):

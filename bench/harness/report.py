@@ -105,10 +105,11 @@ def _details(results):
 def _exports(exports):
     def row(name, export):
         peak = f"{export.peak_bytes / 1e6:,.0f}" if export.peak_bytes else ""
-        figures = export.seconds, export.first_seconds, export.points / export.seconds / 1e6, export.bytes / 1e6
-        return [TITLES.get(name, name), *map(number, figures), peak]
+        figures = export.seconds, export.first_seconds, export.points / export.seconds / 1e6
+        figures += export.cpu_seconds, export.source_cpu_seconds, export.bytes / 1e6
+        return [(TITLES | {"serial": "Tributary, serial collector"}).get(name, name), *map(number, figures), peak]
 
-    header = ["Program", "Median seconds", "First run", "M points a second", "MB of files", "Peak resident MB"]
+    header = ["Program", "Median seconds", "First run", "M points a second", "CPU seconds", "The stand-in's CPU seconds", "MB of files", "Peak resident MB"]
     return _table(header, [row(*export) for export in exports.items()])
 
 

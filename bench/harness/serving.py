@@ -1,13 +1,11 @@
 """Times each response format beside ClickHouse's own, and hits of the cache."""
 
 import contextlib
-import os
 import selectors
 import socket
 import statistics
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +17,7 @@ from .workloads import Workload
 
 ROUNDS = 5
 CONNECTIONS = 32
+_SINK = bytearray(1 << 20)
 
 # By our name, ClickHouse's ways to send the same, its default first. The fastest counts.
 _FORMATS = {
@@ -35,7 +34,7 @@ class Serving:
     rows: int
     formats: dict  # by format: our bytes, our seconds, and the source's seconds in its fastest way and its default
     hits_per_second: float
-    seconds_per_hit: float | None
+    seconds_per_hit: float
 
     def verdicts(self):
         _, ours, source, default = self.formats["arrow"]
@@ -62,17 +61,18 @@ def measure(work, sources, program, seconds, warm_seconds):
     with contextlib.ExitStack() as stack:
         tributary = Tributary(stack, work, sources, [export, cached], program)
         clickhouse = Client(sources.clickhouse_port)
-        deadline = time.monotonic() + warm_seconds
-        while time.monotonic() < deadline:
-            for name in _FORMATS:
+        for name in _FORMATS:
+            # The same time for each, since in turns the slow formats would take it all.
+            deadline = time.monotonic() + warm_seconds / 2
+            while time.monotonic() < deadline:
                 tributary.client.call(f"/export/execute?format={name}", None, _drain)
         formats = {name: _format(name, tributary.client, clickhouse, export.sql, rows) for name in _FORMATS}
         path = "/cached/execute?country=country-1"
         tributary.client.call(path)
         _hits(tributary.server.port, path, warm_seconds)
-        before = _cpu_seconds(tributary.server.pid)
+        before = tributary.server.cpu_seconds()
         hits, elapsed = _hits(tributary.server.port, path, 3 * seconds)
-        cost = before and (_cpu_seconds(tributary.server.pid) - before) / hits
+        cost = (tributary.server.cpu_seconds() - before) / hits
         return Serving(rows, formats, hits / elapsed, cost)
 
 
@@ -94,7 +94,8 @@ def _format(name, tributary, clickhouse, sql, rows):
 
 
 def _drain(response):
-    while response.read(1 << 20):
+    """Into one buffer. With a new one for each read, this client would be slower than ClickHouse."""
+    while response.readinto(_SINK):
         pass
 
 
@@ -132,10 +133,3 @@ def _hits(port, path, seconds):
 
 def _fail(reason):
     raise Failure(f"a request was no cache hit: {reason}")
-
-
-def _cpu_seconds(pid):
-    """None where Linux's /proc does not tell."""
-    with contextlib.suppress(OSError):
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")

@@ -84,7 +84,7 @@ class Sources:
         """A new stand-in, which takes the place of any earlier one."""
         port, self.flight_port = free_port(), free_port()
         command = ["scripts/backend", "influxdb", "--port", self.flight_port, "--http-port", port]
-        stack.enter_context(Server(self._work / f"influxdb-{port}.log", command, port, "/health", tethered=True))
+        self.influxdb = stack.enter_context(Server(self._work / f"influxdb-{port}.log", command, port, "/health", tethered=True))
         counts = self.size.counts() | {"points": points}
         for name, keys in DATA["influxdb"].items():
             path = f"/standin/generate?db={DATABASE}&measurement={name}&tags={keys['tags']}&points={counts['points']}"
