@@ -17,8 +17,8 @@ final class DataFusionFaults {
     if (worksOnLimited(plan) || anywhere(plan, DataFusionFaults::filtersLimitedQuery)) {
       return "work on the rows of a LIMIT";
     }
-    if (anywhere(plan, DataFusionFaults::regroupsJoin)) {
-      return "a GROUP BY of several keys over joined groups";
+    if (anywhere(plan, DataFusionFaults::regroups)) {
+      return "a GROUP BY of several keys over groups";
     }
     Plan limited = underLimit(plan, false);
     // Newer releases may move such a limit below the window, and no test here runs them.
@@ -93,14 +93,13 @@ final class DataFusionFaults {
         : expression.toString();
   }
 
-  /** DataFusion 44 takes a grouped side's key to be unique after a join, and drops other keys. */
-  private static boolean regroupsJoin(Plan plan) {
+  /** DataFusion 44 drops keys that it takes others to decide, and errs in which those are. */
+  private static boolean regroups(Plan plan) {
     // A DISTINCT call's argument is one more key to group by.
     return plan instanceof Plan.Aggregate aggregate
         && aggregate.keys().size() + aggregate.calls().stream().filter(c -> c.distinct()).count()
             > 1
-        && anywhere(
-            plan, step -> step instanceof Plan.Join && anywhere(step, DataFusionFaults::isGrouped));
+        && anywhere(aggregate.input(), DataFusionFaults::isGrouped);
   }
 
   private static boolean isGrouped(Plan plan) {
