@@ -185,7 +185,7 @@ public final class JobRoutes {
   private static ApiError refusal(JobException failure) {
     int status =
         switch (failure.kind()) {
-          case INVALID_REQUEST, DESTINATION_MISSING, SCHEMA_MISMATCH -> 400;
+          case INVALID_REQUEST, SCHEMA_MISMATCH -> 400;
           case UNKNOWN_JOB -> 404;
           case DESTINATION_BUSY -> 409;
           case OVERLOADED -> 429;

@@ -16,7 +16,6 @@ public final class JobException extends RuntimeException {
     LEDGER_FAILED,
     /** The request asks for what this job cannot do, such as a backfill. */
     INVALID_REQUEST,
-    DESTINATION_MISSING,
     /** The query's columns do not suit the destination. */
     SCHEMA_MISMATCH,
     /** Another run is writing there. */

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * container's endpoint and the instance's. Temporary ones are fetched again before they expire.
  */
 final class CredentialChain {
+  private static final Pattern NEARBY =
+      Pattern.compile(
+          "http://(localhost|127(\\.\\d+){3}|\\[::1]|169\\.254\\.170\\.23?|\\[fd00:ec2::23])(:\\d+)?(/.*)?");
+
   private static final Duration EARLY = Duration.ofMinutes(5);
   private static final int NEARBY_SECONDS = 2;
   private static final int REMOTE_SECONDS = 20;
@@ -118,7 +123,16 @@ final class CredentialChain {
     return temporary(given::text, "SessionToken");
   }
 
+  /** Whether a token and keys travel encrypted, or stay on this machine. */
+  static boolean isPrivate(String url) {
+    return url.startsWith("https://") || NEARBY.matcher(url).matches();
+  }
+
   private Keys container(String url) throws IOException {
+    if (!isPrivate(url)) {
+      throw new IOException(
+          "the container credentials URI must be https, loopback, or ECS's or EKS's own address");
+    }
     Map<String, String> headers = new HashMap<>();
     String file = options.get("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
     String token =

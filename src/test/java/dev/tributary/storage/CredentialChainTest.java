@@ -176,6 +176,16 @@ class CredentialChainTest {
   }
 
   @Test
+  void aContainersTokenCrossesNoNetworkInPlainText() {
+    assertThat(List.of("https://keys.example/a", "http://127.0.0.1:80/a", "http://[::1]"))
+        .allMatch(CredentialChain::isPrivate);
+    assertThat(
+            List.of(
+                "http://keys.example", "http://localhost.example", "http://localhost@keys.example"))
+        .noneMatch(CredentialChain::isPrivate);
+  }
+
+  @Test
   void anInstanceIsAskedForItsRoleWithinASession() throws IOException {
     assertThat(text(chain().instance(url).credentials())).isEqualTo("id3 secret token");
     assertThat(asked.getLast())
