@@ -24,7 +24,8 @@
     <!-- Flight's generated classes refuse the older runtime in the Quarkus BOM. -->
     <protobuf.version>4.33.4</protobuf.version>
     <!-- A zone with a half-hour offset and DST shows up any use of the JVM's own. -->
-    <test.jvm>-Duser.timezone=Australia/Adelaide --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Djava.util.logging.manager=org.jboss.logmanager.LogManager</test.jvm>
+    <!-- Calcite asserts that a filter has no OR inside an OR, which its own rules make and we accept. -->
+    <test.jvm>-Duser.timezone=Australia/Adelaide -da:org.apache.calcite.rel.core.Filter --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Djava.util.logging.manager=org.jboss.logmanager.LogManager</test.jvm>
   </properties>
 
   <dependencyManagement>
