@@ -113,7 +113,9 @@ class ConsoleIT {
 
   @AfterAll
   static void stop() {
-    browser.close();
+    if (browser != null) {
+      browser.close();
+    }
     server.close();
   }
 

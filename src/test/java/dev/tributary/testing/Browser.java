@@ -1,5 +1,7 @@
 package dev.tributary.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -23,7 +25,9 @@ public final class Browser implements AutoCloseable {
   private final Process server;
   private final RemoteWebDriver driver;
 
+  /** Skips the calling test on a machine that has no Chromium and cannot install it. */
   public Browser() throws IOException {
+    assumeTrue(Command.of("scripts/tool", "chromedriver").run().code() == 0, "needs Chromium");
     Path directory = Cleanup.temporaryDirectory();
     Path log = directory.resolve("log");
     server =
