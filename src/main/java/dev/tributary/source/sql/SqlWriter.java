@@ -64,10 +64,7 @@ public final class SqlWriter {
         yield input;
       }
       case Plan.Project project -> {
-        Select input =
-            select(
-                project.input(),
-                wanted.stream().map(c -> Plans.inline(c, project.expressions())).toList());
+        Select input = select(project.input(), below(project, wanted));
         yield input.project(expressions.write(project.expressions(), input.columns()));
       }
       case Plan.Aggregate aggregate -> aggregate(aggregate);
@@ -87,6 +84,15 @@ public final class SqlWriter {
       case Plan.GapFill _ -> throw new NotExact("gap filling");
       case Plan.AsofJoin _ -> throw new NotExact("an ASOF join");
     };
+  }
+
+  /** Conditions on computed columns stay behind, or nested projections would multiply them. */
+  private static List<Expr> below(Plan.Project project, List<Expr> conditions) {
+    List<Expr> columns = project.expressions();
+    return conditions.stream()
+        .filter(c -> c.columns().stream().noneMatch(i -> columns.get(i) instanceof Expr.Call))
+        .map(c -> Plans.inline(c, columns))
+        .toList();
   }
 
   private Select scan(Plan.Scan scan) {

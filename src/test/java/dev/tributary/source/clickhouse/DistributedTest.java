@@ -23,6 +23,10 @@ class DistributedTest {
         .containsExactly(4L, 4L, 4L, 4L);
     assertThat(queries.pushed("SELECT row_number() OVER () FROM t WHERE id > 1").column(0))
         .containsExactlyInAnyOrder(1L, 2L, 3L);
+    String last =
+        "SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY id / 3 ORDER BY id DESC) AS place FROM t) q WHERE place = 1";
+    assertThat(queries.pushed(last).column(0)).containsExactlyInAnyOrder(2L, 4L);
+    assertThat(queries.analysed(last)).contains("LIMIT 1 BY");
     assertThat(
             queries
                 .same(
