@@ -11,11 +11,6 @@ import dev.tributary.pipeline.Registry;
 import dev.tributary.pipeline.Reloader;
 import dev.tributary.pipeline.Snapshot;
 import dev.tributary.source.SourceServices;
-import dev.tributary.source.SourceType;
-import dev.tributary.source.clickhouse.ClickHouseSourceType;
-import dev.tributary.source.csv.CsvSourceType;
-import dev.tributary.source.influxdb.InfluxSourceType;
-import dev.tributary.source.influxdb1.Influx1SourceType;
 import io.quarkus.runtime.ImageMode;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -27,7 +22,6 @@ import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import org.eclipse.microprofile.config.Config;
@@ -54,15 +48,6 @@ final class Wiring {
 
   private int workerCount() {
     return settings.query().workers().orElse(Runtime.getRuntime().availableProcessors());
-  }
-
-  /** Each kind of source is registered here. */
-  private static List<SourceType> sourceTypes(SourceServices services) {
-    return List.of(
-        new ClickHouseSourceType(services),
-        new InfluxSourceType(services),
-        new Influx1SourceType(services),
-        new CsvSourceType(services));
   }
 
   void start(
@@ -134,7 +119,7 @@ final class Wiring {
             sources.schemaTimeout(),
             settings.query().pushdown(),
             settings.query().cachedPlans());
-    return new Registry(sourceTypes(services), options, maintenance.planner());
+    return new Registry(SourceTypes.all(services), options, maintenance.planner());
   }
 
   @Produces

@@ -1,5 +1,6 @@
 package dev.tributary.corpus;
 
+import dev.tributary.SourceTypes;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Disk;
 import dev.tributary.batch.Memory;
@@ -13,10 +14,6 @@ import dev.tributary.source.Source;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceTable;
 import dev.tributary.source.SourceType;
-import dev.tributary.source.clickhouse.ClickHouseSourceType;
-import dev.tributary.source.csv.CsvSourceType;
-import dev.tributary.source.influxdb.InfluxSourceType;
-import dev.tributary.source.influxdb1.Influx1SourceType;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.MemoryTable;
 import dev.tributary.testing.Rows;
@@ -43,12 +40,7 @@ public final class Engine implements AutoCloseable {
     this(List.of(), MEMORY_BYTES);
     SourceServices services =
         new SourceServices(vertx, Deployment.environment(placement), PATIENCE, 16);
-    List<SourceType> types =
-        List.of(
-            new ClickHouseSourceType(services),
-            new InfluxSourceType(services),
-            new Influx1SourceType(services),
-            new CsvSourceType(services));
+    List<SourceType> types = SourceTypes.all(services);
     for (SourceDefinition definition : ContextFile.load(deployment.context(placement))) {
       SourceType type =
           types.stream().filter(t -> t.name().equals(definition.type())).findAny().orElseThrow();

@@ -1,0 +1,22 @@
+package dev.tributary;
+
+import dev.tributary.source.SourceServices;
+import dev.tributary.source.SourceType;
+import dev.tributary.source.clickhouse.ClickHouseSourceType;
+import dev.tributary.source.csv.CsvSourceType;
+import dev.tributary.source.influxdb.InfluxSourceType;
+import dev.tributary.source.influxdb1.Influx1SourceType;
+import java.util.List;
+
+/** Each kind of source is registered here. */
+public final class SourceTypes {
+  private SourceTypes() {}
+
+  public static List<SourceType> all(SourceServices services) {
+    return List.of(
+        new ClickHouseSourceType(services),
+        new InfluxSourceType(services),
+        new Influx1SourceType(services),
+        new CsvSourceType(services));
+  }
+}
