@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * same fixed value. Each factory gives null if the option is absent, and refuses a blank value.
  */
 public abstract sealed class Secret {
+  /** The options that {@link #named} reads for a user and a password. */
+  public static final List<String> LOGIN_OPTIONS =
+      List.of("user_env", "pass_env", "user_file", "pass_file");
+
   private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Z_][A-Z0-9_]{0,63}");
 
   /** The option holds the value itself. */
@@ -62,6 +67,20 @@ public abstract sealed class Secret {
     } catch (IOException | InvalidPathException e) {
       throw definition.refuse("options." + option, "the file that it names cannot be read as text");
     }
+  }
+
+  /** Either of two options, such as {@code pass_env} and {@code pass_file} for {@code pass}. */
+  public static @Nullable Secret named(
+      SourceDefinition definition, String stem, SourceServices services) {
+    String variable = stem + "_env";
+    String file = stem + "_file";
+    if (!definition.options().containsKey(file)) {
+      return fromEnvironment(definition, variable, services);
+    }
+    if (definition.options().containsKey(variable)) {
+      throw definition.refuse("options." + file, "cannot be used together with " + variable);
+    }
+    return fromFile(definition, file, services);
   }
 
   /** The value, at most a second old. It never blocks and never fails. */

@@ -6,6 +6,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.TCPSSLOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -13,10 +14,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The contents of a source's PEM files. Host names are always verified.
+ * The contents of a source's PEM files.
  *
  * @param authorities the only certificates trusted; absent for the JVM's own
  * @param certificate the client's chain, present exactly when its key is
@@ -29,11 +31,26 @@ public record Tls(
 
   public static final List<String> OPTIONS = List.of(CA_FILE, CERT_FILE, KEY_FILE);
 
-  /** Reads and checks the files that a definition's options name. */
+  /** The files of an HTTP source. */
   public static Tls of(SourceDefinition definition, Endpoint endpoint, Vertx vertx) {
-    Buffer authorities = read(definition, endpoint, CA_FILE);
-    Buffer certificate = read(definition, endpoint, CERT_FILE);
-    Buffer key = read(definition, endpoint, KEY_FILE);
+    return of(definition, endpoint.secure(), "an https:// connection_string", vertx);
+  }
+
+  /**
+   * Reads and checks the files that a definition's options name.
+   *
+   * @param secure whether the source uses TLS; if not, a file is refused, since it would be ignored
+   * @param remedy what turns TLS on, to complete "needs …"
+   */
+  public static Tls of(SourceDefinition definition, boolean secure, String remedy, Vertx vertx) {
+    for (String option : OPTIONS) {
+      if (!secure && definition.options().containsKey(option)) {
+        throw definition.refuse("options." + option, "needs " + remedy);
+      }
+    }
+    Buffer authorities = read(definition, CA_FILE);
+    Buffer certificate = read(definition, CERT_FILE);
+    Buffer key = read(definition, KEY_FILE);
     if ((certificate == null) != (key == null)) {
       throw definition.refuse(
           "options." + (key == null ? CERT_FILE : KEY_FILE), "cert_file and key_file go together");
@@ -71,12 +88,16 @@ public record Tls(
 
   /** New options for a client of {@code endpoint}. */
   public HttpClientOptions clientOptions(Endpoint endpoint) {
-    HttpClientOptions options =
+    return configure(
         new HttpClientOptions()
             .setDefaultHost(endpoint.host())
             .setDefaultPort(endpoint.port())
             .setSsl(endpoint.secure())
-            .setVerifyHost(true);
+            .setVerifyHost(true));
+  }
+
+  /** Gives a Vert.x client these files. The caller turns on TLS and the check of host names. */
+  public <T extends TCPSSLOptions> T configure(T options) {
     if (authorities != null) {
       options.setTrustOptions(trust(authorities));
     }
@@ -84,6 +105,24 @@ public record Tls(
       options.setKeyCertOptions(identity(certificate, key));
     }
     return options;
+  }
+
+  /** These files for a client that takes the JDK's context. It must check host names itself. */
+  public SSLContext sslContext(Vertx vertx) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(
+          certificate == null || key == null
+              ? null
+              : identity(certificate, key).getKeyManagerFactory(vertx).getKeyManagers(),
+          authorities == null
+              ? null
+              : trust(authorities).getTrustManagerFactory(vertx).getTrustManagers(),
+          null);
+      return context;
+    } catch (Exception e) {
+      throw new IllegalStateException("The files were checked when they were read", e);
+    }
   }
 
   @Override
@@ -99,14 +138,10 @@ public record Tls(
     return new PemKeyCertOptions().setCertValue(certificate).setKeyValue(key);
   }
 
-  private static @Nullable Buffer read(
-      SourceDefinition definition, Endpoint endpoint, String option) {
+  private static @Nullable Buffer read(SourceDefinition definition, String option) {
     String name = definition.options().get(option);
     if (name == null) {
       return null;
-    }
-    if (!endpoint.secure()) {
-      throw definition.refuse("options." + option, "needs an https:// connection_string");
     }
     try {
       return Buffer.buffer(Files.readAllBytes(Path.of(name)));
