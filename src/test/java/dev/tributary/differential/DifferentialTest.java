@@ -2,10 +2,14 @@ package dev.tributary.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tributary.corpus.Placement;
 import dev.tributary.differential.Tally.Outcome;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -14,6 +18,13 @@ class DifferentialTest {
   private static final int QUERIES = Integer.getInteger("differential.queries", 3 * Round.QUERIES);
   private static final boolean SOURCES = !Boolean.getBoolean("differential.local");
 
+  /** Names such as {@code postgres,mixed_1}. If there are any, the queries run only on these. */
+  private static final List<Placement> CHOSEN =
+      Stream.of(System.getProperty("differential.placements", "").split(","))
+          .filter(name -> !name.isEmpty())
+          .map(name -> Placement.valueOf(name.toUpperCase(Locale.ROOT)))
+          .toList();
+
   @Test
   void everyPlacementAgreesWithDuckDb(@TempDir Path directory) throws SQLException {
     Tally tally = new Tally();
@@ -21,8 +32,11 @@ class DifferentialTest {
     try {
       for (long seed = FIRST; seed < FIRST + QUERIES; ) {
         try (Round round = new Round(seed / Round.QUERIES)) {
+          if (CHOSEN.isEmpty()) {
+            round.addMemory();
+          }
           if (SOURCES) {
-            round.addSources(vertx, directory);
+            round.addSources(vertx, directory, CHOSEN.isEmpty() ? round.usualPlacements() : CHOSEN);
           }
           do {
             round.run(seed++, tally);
@@ -39,6 +53,8 @@ class DifferentialTest {
     assertThat(tally.count(Outcome.WE_REFUSED)).isLessThanOrEqualTo(QUERIES / 100);
     assertThat(tally.count(Outcome.AGREED)).isGreaterThanOrEqualTo(QUERIES * 95 / 100);
     assertThat(tally.withRows()).isGreaterThanOrEqualTo(QUERIES / 2);
-    assertThat(tally.count("spilled")).isGreaterThanOrEqualTo(QUERIES / 200);
+    if (CHOSEN.isEmpty()) {
+      assertThat(tally.count("spilled")).isGreaterThanOrEqualTo(QUERIES / 200);
+    }
   }
 }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /** One set of tables, in DuckDB and in each placement, and the queries that run on it. */
 final class Round implements AutoCloseable {
@@ -42,6 +43,13 @@ final class Round implements AutoCloseable {
   private static final List<Placement> MIXES =
       List.of(Placement.MIXED_1, Placement.MIXED_2, Placement.MIXED_3);
 
+  /** Every placement that is not named here, so a new one takes part as soon as it exists. */
+  private static final List<Placement> OTHERS =
+      Stream.of(Placement.values())
+          .filter(p -> !USERS.contains(p) && !MIXES.contains(p))
+          .filter(p -> p != Placement.INFLUXDB && p != Placement.INFLUXDB_1 && p != Placement.CSV)
+          .toList();
+
   private record Target(String placement, Engine engine) {}
 
   private record Verdict(Outcome outcome, String detail, Set<String> traits) {}
@@ -52,21 +60,30 @@ final class Round implements AutoCloseable {
   private final List<Target> targets = new ArrayList<>();
   private Deployment deployment;
 
-  /** Starts with the tables only in memory, where all of a query runs here. */
+  /** Starts with the tables only in DuckDB. */
   Round(long number) throws SQLException {
     this.number = number;
     tables = new Tables(number);
     duckDb = new DuckDb(tables.data());
+  }
+
+  /** Adds the tables in memory, where all of a query runs here. */
+  void addMemory() {
     targets.add(new Target("memory", new Engine(tables.data(), Engine.MEMORY_BYTES)));
     targets.add(new Target(TIGHT, new Engine(tables.data(), TIGHT_BYTES << (number % 3))));
   }
 
-  /** The rounds take the ClickHouse users and the mixed placements in turn. */
-  void addSources(Vertx vertx, Path directory) {
+  /** The rounds take the ClickHouse users, the mixed placements and the others in turn. */
+  List<Placement> usualPlacements() {
+    return Stream.of(USERS, List.of(Placement.INFLUXDB), MIXES, OTHERS)
+        .filter(group -> !group.isEmpty())
+        .map(group -> group.get((int) (number % group.size())))
+        .toList();
+  }
+
+  void addSources(Vertx vertx, Path directory, List<Placement> placements) {
     deployment = new Deployment(tables.data(), directory);
-    Placement user = USERS.get((int) (number % USERS.size()));
-    Placement mix = MIXES.get((int) (number % MIXES.size()));
-    for (Placement placement : List.of(user, Placement.INFLUXDB, mix)) {
+    for (Placement placement : placements) {
       targets.add(new Target(placement.toString(), new Engine(vertx, deployment, placement)));
     }
   }
