@@ -62,7 +62,8 @@ public final class Execution {
       case Plan.Values values ->
           scope.pipe(Multi.createFrom().<Batch>empty(), _ -> new ValuesStage(values, scope));
       case Plan.Filter filter -> Maps.filter(run(filter.input()), filter.condition(), scope);
-      case Plan.Project(Plan.Filter filter, var expressions) -> projectKept(filter, expressions);
+      case Plan.Project(Plan.Filter filter, var expressions) ->
+          projectKept(run(filter.input()), filter, expressions, observer.running(filter));
       case Plan.Project project ->
           Maps.project(run(project.input(), wanted), project.expressions(), scope);
       case Plan.Limit limit -> limit(limit);
@@ -81,17 +82,18 @@ public final class Execution {
   }
 
   /** A column that only the condition reads, often a long text, is not copied. */
-  private Multi<Batch> projectKept(Plan.Filter filter, List<Expr> expressions) {
+  private Multi<Batch> projectKept(
+      Multi<Batch> input, Plan.Filter filter, List<Expr> expressions, Observer.Step step) {
     int[] read =
         expressions.stream().flatMapToInt(e -> e.columns().stream()).distinct().sorted().toArray();
     Multi<Batch> kept =
         Maps.filter(
-            run(filter.input()),
+            input,
             filter.condition(),
             batch -> Arrays.stream(read).mapToObj(batch::column).toList(),
             scope);
     return Maps.project(
-        observe(kept, observer.running(filter)),
+        observe(kept, step),
         expressions.stream()
             .map(e -> e.renumber(column -> Arrays.binarySearch(read, column)))
             .toList(),
@@ -116,16 +118,29 @@ public final class Execution {
             table instanceof HeldTable
                 ? observer.running(fetch)
                 : observer.fetching(fetch, table.source(), query.text());
-        yield observe(
+        Multi<Batch> rows =
             Multi.createFrom()
                 .deferred(() -> query.read(scope, step::bytes))
                 .onFailure(TryInParts.class)
-                .recoverWithMulti(refusal -> inParts(((TryInParts) refusal).parts(), step)),
-            step);
+                .recoverWithMulti(refusal -> inParts(((TryInParts) refusal).parts(), step));
+        yield observe(query.onlySkips() ? above(rows, fetch.input()) : rows, step);
       }
       case Connector.Refusal refusal ->
           throw new IllegalStateException(
               "Source '" + table.source() + "' refused a plan that it took: " + refusal.reason());
+    };
+  }
+
+  /** Computes filters and projections over the rows of the Scan below them. */
+  private Multi<Batch> above(Multi<Batch> scanned, Plan plan) {
+    return switch (plan) {
+      case Plan.Filter filter ->
+          Maps.filter(above(scanned, filter.input()), filter.condition(), scope);
+      case Plan.Project(Plan.Filter filter, var expressions) ->
+          projectKept(above(scanned, filter.input()), filter, expressions, Observer.Step.NONE);
+      case Plan.Project project ->
+          Maps.project(above(scanned, project.input()), project.expressions(), scope);
+      default -> scanned;
     };
   }
 

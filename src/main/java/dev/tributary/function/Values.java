@@ -14,11 +14,11 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** The order and the text of boxed values. */
-final class Values {
+public final class Values {
   private Values() {}
 
   /** Orders two values of one type. NULL and NaN are greatest, and the two zeros are equal. */
-  static int compare(@Nullable Object first, @Nullable Object second) {
+  public static int compare(@Nullable Object first, @Nullable Object second) {
     if (first == null || second == null) {
       return Boolean.compare(first == null, second == null);
     }

@@ -17,4 +17,13 @@ public non-sealed interface SourceQuery extends Connector.Offer {
    * @param received told of the bytes as they arrive
    */
   Multi<Batch> read(Scope scope, LongConsumer received);
+
+  /**
+   * Whether the source uses the plan, which is filters and projections over one Scan, only to skip
+   * rows. Then {@link #read} gives the Scan's rows, less some that the plan would drop, and the
+   * engine computes the rest.
+   */
+  default boolean onlySkips() {
+    return false;
+  }
 }
