@@ -57,20 +57,19 @@ conda_program() {
   echo "$prefix/bin/$program"
 }
 
-is_jdk_25() { [[ -x $1/bin/javac ]] && grep -qsE '^JAVA_VERSION="25[."]' "$1/release"; }
-
+# find_jdk [VERSION]: the home of that JDK, by default 25.
 find_jdk() {
-  local home on_path='' prefix
+  local version=${1:-25} home on_path='' prefix
   if have javac; then on_path=$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")"); fi
   for home in "${JAVA_HOME:-}" "$on_path" /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home \
     "$HOME"/.sdkman/candidates/java/* "$HOME"/.jdks/*; do
-    if is_jdk_25 "$home"; then
+    if [[ -x $home/bin/javac ]] && grep -qsE "^JAVA_VERSION=\"${version}[.\"]" "$home/release"; then
       echo "$home"
       return
     fi
   done
-  say "No JDK 25 is installed (JAVA_HOME can name one), so the one from conda-forge is used."
-  prefix=$(conda_env jdk openjdk=25) || return
+  say "No JDK $version is installed (JAVA_HOME can name one), so the one from conda-forge is used."
+  prefix=$(conda_env jdk "openjdk=$version") || return
   echo "$prefix/lib/jvm"
 }
 
@@ -88,6 +87,15 @@ maven() {
   use_jdk
   mvn=$(find_maven) || exit
   (cd "$ROOT" && "$mvn" --batch-mode --no-transfer-progress "$@")
+}
+
+# maven_jars NAME: a directory of the jars that scripts/backends/NAME/pom.xml depends on.
+maven_jars() {
+  local pom=$ROOT/scripts/backends/$1/pom.xml directory
+  directory=$CACHE/$1-jars-$(cksum < "$pom" | cut -d' ' -f1)
+  cached "$directory" maven --quiet --file "$pom" org.apache.maven.plugins:maven-dependency-plugin:3.9.0:copy-dependencies \
+    -DincludeScope=runtime "-DoutputDirectory=$directory" || return
+  echo "$directory"
 }
 
 has_native_image() { [[ -n ${GRAALVM_HOME:-} && -x $GRAALVM_HOME/bin/native-image ]] || have native-image; }
