@@ -109,15 +109,11 @@ final class ResultStream implements Http.Exchange {
   }
 
   private void send(MultiMap headers, MultiEmitter<? super Buffer> emitter) {
-    try {
-      server
-          .http()
-          .post(headers, body, this)
-          .onSuccess(head -> read(head, emitter))
-          .onFailure(failure -> fail(emitter, failure));
-    } catch (IllegalStateException closed) {
-      fail(emitter, closed);
-    }
+    server
+        .http()
+        .post(headers, body, this)
+        .onSuccess(head -> read(head, emitter))
+        .onFailure(failure -> fail(emitter, failure));
   }
 
   private void fail(MultiEmitter<? super Buffer> emitter, Throwable failure) {

@@ -17,7 +17,7 @@ import io.vertx.core.http.HttpVersion;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.concurrent.Flow;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One call's stream. Its state, but for {@code cancelled}, is touched only on its context. */
@@ -40,17 +40,19 @@ final class GrpcCall implements Flow.Subscription {
     this.subscriber = subscriber;
   }
 
-  void start(Supplier<Future<HttpClientRequest>> open, Buffer body) {
-    subscriber.onSubscribe(this);
-    onContext(() -> open(open, body));
+  /** Finds a connection, and has the sender use it. */
+  interface Opener {
+    Future<HttpClientResponse> send(Function<HttpClientRequest, Future<HttpClientResponse>> sender);
   }
 
-  private void open(Supplier<Future<HttpClientRequest>> opener, Buffer body) {
-    try {
-      opener.get().onSuccess(opened -> send(opened, body)).onFailure(this::broke);
-    } catch (RuntimeException e) {
-      broke(e);
-    }
+  void start(Opener opener, Buffer body) {
+    subscriber.onSubscribe(this);
+    onContext(
+        () ->
+            opener
+                .send(opened -> send(opened, body))
+                .onSuccess(this::receive)
+                .onFailure(this::broke));
   }
 
   @Override
@@ -79,27 +81,24 @@ final class GrpcCall implements Flow.Subscription {
     }
   }
 
-  private void send(HttpClientRequest opened, Buffer body) {
-    // Failures are taken from the response; without a handler Vert.x would log them too.
-    opened.exceptionHandler(_ -> {});
+  private Future<HttpClientResponse> send(HttpClientRequest opened, Buffer body) {
+    request = opened;
     if (ended) {
       opened.reset(HTTP2_CANCEL);
-      return;
-    }
-    request = opened;
-    if (opened.version() != HttpVersion.HTTP_2) {
+    } else if (opened.version() != HttpVersion.HTTP_2) {
       fail(new GrpcStatus(Code.UNIMPLEMENTED, "the server does not speak HTTP/2", null));
-      return;
+    }
+    if (ended) {
+      return opened.response();
     }
     long watch = context.owner().setTimer(patienceMillis, _ -> closeIfDead(opened.connection()));
-    opened
+    return opened
         .send(body)
-        .onSuccess(
+        .map(
             answer -> {
               context.owner().cancelTimer(watch);
-              receive(answer);
-            })
-        .onFailure(this::broke);
+              return answer;
+            });
   }
 
   /** A connection that a network dropped in silence would otherwise stay in the pool. */

@@ -1,6 +1,7 @@
 package dev.tributary.source.influxdb;
 
 import dev.tributary.source.Endpoint;
+import dev.tributary.source.HttpPool;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.Tls;
 import io.netty.handler.codec.ByteToMessageDecoder;
@@ -9,7 +10,6 @@ import io.smallrye.mutiny.Multi;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.Http2Settings;
-import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
@@ -46,7 +46,7 @@ final class GrpcClient {
 
   private final Endpoint endpoint;
   private final SourceServices services;
-  private final HttpClient client;
+  private final HttpPool connections;
 
   GrpcClient(Endpoint endpoint, Tls tls, SourceServices services) {
     this.endpoint = endpoint;
@@ -63,18 +63,10 @@ final class GrpcClient {
                 new Http2Settings()
                     .setPushEnabled(false)
                     .setInitialWindowSize(STREAM_WINDOW)
-                    .setMaxFrameSize(FRAME_BYTES))
-            .setConnectTimeout((int) Math.min(timeout().toMillis(), Integer.MAX_VALUE));
+                    .setMaxFrameSize(FRAME_BYTES));
     PoolOptions pool =
         new PoolOptions().setHttp2MaxSize(Math.min(services.maxConnections(), MAX_CONNECTIONS));
-    this.client =
-        services
-            .vertx()
-            .httpClientBuilder()
-            .with(options)
-            .with(pool)
-            .withConnectHandler(GrpcClient::gatherWithoutCopying)
-            .build();
+    this.connections = new HttpPool(services, options, pool, GrpcClient::gatherWithoutCopying);
   }
 
   /**
@@ -119,10 +111,10 @@ final class GrpcClient {
         .publisher(
             subscriber ->
                 new GrpcCall(services.vertx().getOrCreateContext(), timeout(), subscriber)
-                    .start(() -> client.request(request), body));
+                    .start(sender -> connections.send(request, sender), body));
   }
 
   void close() {
-    client.close();
+    connections.close();
   }
 }

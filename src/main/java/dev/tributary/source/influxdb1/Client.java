@@ -2,12 +2,12 @@ package dev.tributary.source.influxdb1;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tributary.source.HttpPool;
 import dev.tributary.source.SourceServices;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.PoolOptions;
 import java.net.URLEncoder;
@@ -22,20 +22,19 @@ final class Client implements AutoCloseable {
 
   private final Options options;
   private final Vertx vertx;
-  private final HttpClient results;
+  private final HttpPool results;
 
   /** So that long results never keep a probe waiting. */
-  private final HttpClient control;
+  private final HttpPool control;
 
   Client(Options options, SourceServices services) {
     this.options = options;
     HttpClientOptions http = options.tls().clientOptions(options.endpoint());
-    http.setMaxChunkSize(CHUNK_BYTES).setKeepAliveTimeout(IDLE_SECONDS).setTcpKeepAlive(true);
-    http.setConnectTimeout((int) services.connectTimeout().toMillis());
+    http.setMaxChunkSize(CHUNK_BYTES).setKeepAliveTimeout(IDLE_SECONDS);
     vertx = services.vertx();
     results =
-        vertx.createHttpClient(http, new PoolOptions().setHttp1MaxSize(services.maxConnections()));
-    control = vertx.createHttpClient(http, new PoolOptions().setHttp1MaxSize(CONTROL_CONNECTIONS));
+        new HttpPool(services, http, new PoolOptions().setHttp1MaxSize(services.maxConnections()));
+    control = new HttpPool(services, http, new PoolOptions().setHttp1MaxSize(CONTROL_CONNECTIONS));
   }
 
   /** The bytes of a SELECT's answer, which {@link Answer} reads. They follow demand. */
@@ -51,7 +50,7 @@ final class Client implements AutoCloseable {
         .map(body -> Answer.texts(body.getBytes()));
   }
 
-  private Multi<Buffer> send(HttpClient pool, String statement) {
+  private Multi<Buffer> send(HttpPool pool, String statement) {
     // An unchunked answer is silently cut at the server's max-row-limit.
     String form =
         "epoch=ns&chunked=true&db=%s&q=%s"

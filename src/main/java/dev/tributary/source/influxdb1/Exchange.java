@@ -3,6 +3,7 @@ package dev.tributary.source.influxdb1;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.Endpoint;
+import dev.tributary.source.HttpPool;
 import dev.tributary.source.Transport;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiEmitter;
@@ -10,10 +11,10 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ final class Exchange {
   }
 
   /** For one subscriber. {@code authorization} is empty if there is none. */
-  Multi<Buffer> post(HttpClient pool, String form, String authorization) {
+  Multi<Buffer> post(HttpPool pool, String form, String authorization) {
     return Multi.createFrom()
         .<Buffer>emitter(out -> context.runOnContext(_ -> start(pool, form, authorization, out)))
         .invoke(() -> context.runOnContext(_ -> fetch(1)))
@@ -46,11 +47,10 @@ final class Exchange {
   }
 
   private void start(
-      HttpClient pool, String form, String authorization, MultiEmitter<? super Buffer> out) {
-    // Within compose, the exception of a pool that is closed becomes a failure.
-    Future.succeededFuture()
-        .compose(_ -> pool.request(HttpMethod.POST, endpoint.path() + "/query"))
-        .compose(next -> send(next, form, authorization))
+      HttpPool pool, String form, String authorization, MultiEmitter<? super Buffer> out) {
+    pool.send(
+            new RequestOptions().setMethod(HttpMethod.POST).setURI(endpoint.path() + "/query"),
+            next -> send(next, form, authorization))
         .onSuccess(head -> read(head, out))
         .onFailure(
             cause ->
@@ -60,7 +60,7 @@ final class Exchange {
 
   private Future<HttpClientResponse> send(
       HttpClientRequest next, String form, String authorization) {
-    request = next.exceptionHandler(_ -> {});
+    request = next;
     if (ended) {
       next.reset();
       return next.response();
@@ -68,7 +68,9 @@ final class Exchange {
     if (!authorization.isEmpty()) {
       next.putHeader("Authorization", authorization);
     }
-    return next.putHeader("Content-Type", "application/x-www-form-urlencoded").send(form);
+    return next.putHeader("Content-Type", "application/x-www-form-urlencoded")
+        .send(form)
+        .map(HttpClientResponse::pause);
   }
 
   private void read(HttpClientResponse head, MultiEmitter<? super Buffer> out) {
@@ -81,9 +83,10 @@ final class Exchange {
               text.appendBuffer(
                   chunk, 0, Math.min(chunk.length(), MAX_ERROR_BYTES - text.length())));
       head.endHandler(_ -> refused(head.statusCode(), text, out));
+      head.resume();
       return;
     }
-    head.pause().handler(out::emit);
+    head.handler(out::emit);
     head.endHandler(
         _ -> {
           ended = true;

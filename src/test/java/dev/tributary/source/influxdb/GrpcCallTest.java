@@ -18,7 +18,7 @@ class GrpcCallTest {
     GrpcCall call = new GrpcCall(context, Duration.ofMinutes(1), subscriber);
     CompletableFuture<Void> cancelled = new CompletableFuture<>();
     call.start(
-        () -> {
+        _ -> {
           cancelled.join();
           return Future.failedFuture("no connection");
         },
