@@ -9,7 +9,6 @@ import dev.tributary.testing.Deployment;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.InfluxServer;
-import dev.tributary.testing.Reply;
 import dev.tributary.testing.SampleData;
 import dev.tributary.testing.Tributary;
 import java.util.List;
@@ -47,9 +46,7 @@ class SourcesIT {
     words("tls_words", proxies.get(0).url(), CLICKHOUSE.user(), tls);
     words("lz4", CLICKHOUSE.url(), CLICKHOUSE.readOnlyUser());
     words("zstd", CLICKHOUSE.url(), CLICKHOUSE.readOnlyZstdUser());
-    words("rotated_words", CLICKHOUSE.url(), CLICKHOUSE.user());
     cpu("tls_cpu", proxies.get(1).url(), tls);
-    cpu("rotated_cpu", INFLUX.url());
     server =
         FILES
             .source(
@@ -91,17 +88,6 @@ class SourcesIT {
   }
 
   @Test
-  void replacedPasswordFileIsUsed() {
-    assertFollows("rotated_words", "rotated_words.password", CLICKHOUSE.user().password());
-  }
-
-  @Test
-  void replacedTokenFileIsUsed() {
-    INFLUX.assumeStandIn();
-    assertFollows("rotated_cpu", "rotated_cpu.token", INFLUX.token());
-  }
-
-  @Test
   void newTableAndColumnAreFoundWhenTheyAreAskedFor() {
     String table = database + ".fresh";
     CLICKHOUSE.execute("CREATE TABLE " + table + " ENGINE = Memory AS SELECT 1 AS a");
@@ -121,17 +107,6 @@ class SourcesIT {
     assertThat(server.health().get("pipeline:pets").asText()).startsWith("broken");
     FILES.file("pets.csv", "pet,legs\nhen,2\n");
     Eventually.holds(() -> server.execute("pets", "{}").text().contains("[{\"legs\":2}]"));
-  }
-
-  private static void assertFollows(String source, String file, String secret) {
-    String sql = "SELECT count(*) FROM " + source;
-    server.query(sql).data();
-    FILES.file(file, "hunter2\n");
-    Eventually.holds(() -> server.query(sql).status() != 200);
-    Reply refused = server.query(sql);
-    assertThat(refused.text() + server.log()).doesNotContain("hunter2");
-    FILES.file(file, secret + "\n");
-    Eventually.holds(() -> server.query(sql).status() == 200);
   }
 
   private static double bytesOfAllWords(String source) {

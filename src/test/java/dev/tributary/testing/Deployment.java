@@ -30,6 +30,20 @@ public final class Deployment {
     return this;
   }
 
+  /** Adds a source from its entry in a context file, less the name. */
+  public Deployment source(String name, Map<String, ?> entry) {
+    sources.put(name, new HashMap<>(entry));
+    sources.get(name).put("name", name);
+    return this;
+  }
+
+  /** Removes every source and pipeline. */
+  public Deployment clear() {
+    sources.clear();
+    pipelines.clear();
+    return this;
+  }
+
   /** Sets a source's {@code hierarchy_level}. */
   public Deployment asCatalog(String name) {
     sources.get(name).put("hierarchy_level", "catalog");
@@ -122,10 +136,16 @@ public final class Deployment {
     }
   }
 
-  /** Publishes, and prepares to serve. */
+  /** Publishes, and prepares to serve with the shared servers' credentials. */
   public Tributary.Launch launch() {
+    return launchAlone().environment(SampleData.environment());
+  }
+
+  /** As {@link #launch}, but starts no shared server. */
+  public Tributary.Launch launchAlone() {
     // On a busy machine, a new JVM's first handshake can take longer than the default allows.
-    return Tributary.serving(publish().context(), pipelines())
+    return Tributary.launch()
+        .arguments("--ctx", publish().context().toString(), "--pipeline", pipelines().toString())
         .set("tributary.sources.connect-timeout", "1m");
   }
 

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Assumptions;
@@ -27,6 +28,20 @@ import org.junit.jupiter.api.Assumptions;
 public final class FaultProxy implements AutoCloseable {
   private static final long NEVER = Long.MAX_VALUE;
 
+  /** How {@link #breakOnce} ends a connection. */
+  public enum Break {
+    /** Closed in good order, at the very byte. */
+    TRUNCATE,
+    RESET,
+    /**
+     * Closed in good order where the server next stops writing, which it does between two of its
+     * messages, batches or pages.
+     */
+    TRUNCATE_AT_PAUSE
+  }
+
+  private record Fault(long after, Break how) {}
+
   private final URI target;
   private final SSLContext tls;
   private final boolean needClientCertificate;
@@ -34,6 +49,7 @@ public final class FaultProxy implements AutoCloseable {
   private final AtomicInteger connections = new AtomicInteger();
   private final AtomicLong requestBytes = new AtomicLong();
   private final AtomicLong responseBytes = new AtomicLong();
+  private final AtomicReference<Fault> once = new AtomicReference<>();
   private final int port;
   private ServerSocket listener;
   private Thread acceptor;
@@ -113,8 +129,25 @@ public final class FaultProxy implements AutoCloseable {
     cutAfter = bytes;
   }
 
-  /** Ends stalling and cutting. Bytes that were held back are delivered. */
+  /** Ends the first connection that carries this many more response bytes, and no other. */
+  public void breakOnce(long bytes, Break how) {
+    restartCounts();
+    once.set(new Fault(bytes, how));
+  }
+
+  /** As a firewall that has lost its state: each open connection is reset when it is next used. */
+  public void forgetConnections() {
+    links.forEach(link -> link.forgotten = true);
+  }
+
+  /** As a network that drops packets: the open connections never carry a response again. */
+  public void silenceConnections() {
+    links.forEach(link -> link.silenced = true);
+  }
+
+  /** Ends stalling, cutting and breaking. Bytes that were held back are delivered. */
   public void heal() {
+    once.set(null);
     stallAfter = NEVER;
     cutAfter = NEVER;
   }
@@ -196,6 +229,8 @@ public final class FaultProxy implements AutoCloseable {
     private final Socket accepted;
     private final Socket server = new Socket();
     private final AtomicLong carried = new AtomicLong();
+    private volatile boolean forgotten;
+    private volatile boolean silenced;
 
     Link(Socket accepted) {
       this.accepted = accepted;
@@ -221,6 +256,10 @@ public final class FaultProxy implements AutoCloseable {
       byte[] buffer = new byte[16 * 1024];
       try {
         for (int count; (count = client.getInputStream().read(buffer)) >= 0; ) {
+          if (forgotten) {
+            accepted.setSoLinger(true, 0);
+            return;
+          }
           requestBytes.addAndGet(count);
           server.getOutputStream().write(buffer, 0, count);
         }
@@ -236,13 +275,22 @@ public final class FaultProxy implements AutoCloseable {
       byte[] buffer = new byte[64 * 1024];
       for (int count; (count = from.read(buffer)) >= 0; ) {
         for (int offset = 0; offset < count; ) {
-          long room = Math.min(stallAfter, cutAfter) - carried.get();
-          int length = Math.clamp(room, 0, count - offset);
+          Fault fault = once.get();
+          boolean exact = fault != null && fault.how() != Break.TRUNCATE_AT_PAUSE;
+          long limit = Math.min(Math.min(stallAfter, cutAfter), exact ? fault.after() : NEVER);
+          int length = silenced ? 0 : Math.clamp(limit - carried.get(), 0, count - offset);
           carried.addAndGet(length);
           responseBytes.addAndGet(length);
           to.write(buffer, offset, length);
           offset += length;
           if (carried.get() >= cutAfter || accepted.isClosed()) {
+            return;
+          }
+          if (fault != null
+              && carried.get() >= fault.after()
+              && (exact || from.available() == 0)
+              && once.compareAndSet(fault, null)) {
+            accepted.setSoLinger(fault.how() == Break.RESET, 0);
             return;
           }
           if (length == 0) {

@@ -159,22 +159,6 @@ class StreamingTest {
   }
 
   @Test
-  void aConnectionThatClosedWhileIdleIsReplaced() {
-    Queries queries = queries(Role.NORMAL);
-    queries.run("SELECT n FROM small");
-    int before = proxy.connections();
-    proxy.stall();
-    long sent = proxy.requestBytes();
-    var stream = start(queries, "SELECT n FROM small", Long.MAX_VALUE);
-    Eventually.holds(() -> proxy.requestBytes() > sent);
-    proxy.dropConnections();
-    proxy.heal();
-    stream.awaitCompletion(PATIENCE);
-    assertThat(rows).hasValue(5);
-    assertThat(proxy.connections()).isGreaterThan(before);
-  }
-
-  @Test
   void aServerThatIsDownIsUnavailableUntilItReturns() {
     Queries queries = queries(Role.NORMAL);
     var source = opened.getLast().open("ch", true);

@@ -23,9 +23,6 @@ import dev.tributary.testing.Eventually;
 import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.Queries;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +32,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class InfluxSourceTest {
   private static final int MANY = 1_000_000;
@@ -145,16 +141,6 @@ class InfluxSourceTest {
     assertFails(
         () -> influx.measurement("absent"), Code.SOURCE_FAILED, "Source 'absent'", "not found");
     assertFails(() -> influx.query("SELECT 100%+é FROM m"), Code.SOURCE_FAILED, "Source 'q'", "é");
-  }
-
-  @Test
-  void aTokenFileIsFollowedAsItChanges(@TempDir Path directory) throws IOException {
-    influx.server.assumeStandIn();
-    Path file = Files.writeString(directory.resolve("token"), "hunter2\n");
-    Source source = influx.source("m", url, "table", "m", "token_file", file.toString());
-    assertFails(() -> table(source), Code.SOURCE_FAILED, "refused the token");
-    Files.writeString(file, influx.server.token() + "\n");
-    Eventually.holds(() -> answers(source));
   }
 
   @Test

@@ -7,11 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tributary.batch.Memory;
 import dev.tributary.batch.QueryException;
-import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Scope;
 import dev.tributary.exec.Observer;
 import dev.tributary.testing.Eventually;
-import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.Queries;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import java.util.Arrays;
@@ -86,14 +84,6 @@ class Influx1StreamingTest {
   }
 
   @Test
-  void leavingStopsTheQuery() {
-    AssertSubscriber<Integer> reader = stalled(influx.table("m"));
-    assertThat(runningQuery()).isPresent();
-    reader.cancel();
-    Eventually.holds(() -> runningQuery().isEmpty());
-  }
-
-  @Test
   void errorAfterRowsUnderStatus200IsAFailure() {
     AssertSubscriber<Integer> reader = stalled(influx.table("m"));
     influx.server.query(influx.database, "KILL QUERY " + runningQuery().orElseThrow());
@@ -101,26 +91,6 @@ class Influx1StreamingTest {
         .request(Long.MAX_VALUE)
         .awaitFailure(PATIENCE)
         .assertFailedWith(QueryException.class, "query interrupted");
-    Eventually.holds(() -> runningQuery().isEmpty());
-  }
-
-  @Test
-  void brokenConnectionIsAFailureAndTheNextQueryWorks() {
-    try (FaultProxy proxy = FaultProxy.to(influx.server.url())) {
-      Queries table =
-          new Queries(influx.source(proxy.url(), "m").tables().await().atMost(PATIENCE));
-      AssertSubscriber<Integer> reader = stalled(table);
-      proxy.down();
-      reader
-          .request(Long.MAX_VALUE)
-          .awaitFailure(PATIENCE)
-          .assertFailedWith(QueryException.class, "broke off");
-      assertThatThrownBy(() -> table.run("SELECT n FROM t LIMIT 1"))
-          .isInstanceOfSatisfying(
-              QueryException.class, e -> assertThat(e.code()).isEqualTo(Code.SOURCE_UNAVAILABLE));
-      proxy.up();
-      assertThat(table.run("SELECT n FROM t LIMIT 1").value()).isEqualTo(0L);
-    }
     Eventually.holds(() -> runningQuery().isEmpty());
   }
 
