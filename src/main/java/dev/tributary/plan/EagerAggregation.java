@@ -2,6 +2,7 @@ package dev.tributary.plan;
 
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Inlining;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
 import dev.tributary.algebra.Plans;
@@ -56,7 +57,8 @@ final class EagerAggregation {
   /** The same aggregate, straight over what its projections read. */
   static Plan.Aggregate inlined(Plan.Aggregate aggregate) {
     if (aggregate.input() instanceof Plan.Project project
-        && aggregate.calls().stream().allMatch(call -> call.order().isEmpty())) {
+        && aggregate.calls().stream().allMatch(call -> call.order().isEmpty())
+        && Inlining.staysSmall(project)) {
       Plan direct = Plans.withInputs(aggregate, List.of(project.input()));
       return inlined(
           (Plan.Aggregate)
@@ -124,6 +126,25 @@ final class EagerAggregation {
             ? new Plan.Join(kind, partial, join.right(), condition)
             : new Plan.Join(kind, join.left(), partial, condition),
         keys);
+  }
+
+  /**
+   * A partial aggregate that was itself split, less its own final half: each row stays a group of
+   * its own, since the aggregate above merges them anyway.
+   */
+  static Plan ungrouped(Plan split) {
+    if (split instanceof Plan.Project project) {
+      return Plans.project(ungrouped(project.input()), project.expressions());
+    }
+    if (!(split instanceof Plan.Aggregate aggregate)
+        || aggregate.calls().stream().anyMatch(call -> call.filter() != null)) {
+      return split;
+    }
+    List<Expr> values =
+        aggregate.calls().stream()
+            .map(call -> call.arguments().getFirst().castTo(call.type()))
+            .toList();
+    return Plans.project(aggregate.input(), Plans.concat(aggregate.keys(), values));
   }
 
   /** Splits the calls, and gives the final keys. */

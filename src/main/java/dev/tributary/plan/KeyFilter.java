@@ -11,16 +11,22 @@ import dev.tributary.batch.Type;
 import dev.tributary.exec.kernel.Evaluator;
 import dev.tributary.source.HeldTable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The values on the small side of one link, as the best condition that each source takes. */
 final class KeyFilter {
   /** Up to this many keys go into the statement. More are shipped as a table, where that works. */
   private static final int SHORT_LIST = 500;
 
+  private static final int TINY_LIST = 20;
   private static final int LONG_LIST = 10_000;
+
+  /** Keys that fill this much of their range go as the range, which is far cheaper to test. */
+  private static final double DENSE = 0.8;
 
   private final Narrowing.Link link;
   private final HeldTable table;
@@ -29,18 +35,42 @@ final class KeyFilter {
   private long least = Long.MAX_VALUE;
   private long greatest = Long.MIN_VALUE;
   private boolean hasNull;
+  private final boolean dense;
 
   /** Reads the table, so it runs under the scope's guard. */
   KeyFilter(Narrowing.Link link, HeldTable table, Placement placement, Scope scope) {
     this.link = link;
     this.table = table;
     this.placement = placement;
+    forEachColumn(scope, this::add);
+    this.dense = values.size() > TINY_LIST && fillsRange(scope);
+  }
+
+  private void forEachColumn(Scope scope, Consumer<Column> reader) {
     Evaluator evaluator = new Evaluator(link.small());
     for (Batch batch : table.batches()) {
       try (Arena arena = scope.arena()) {
-        add(evaluator.evaluate(batch, arena));
+        reader.accept(evaluator.evaluate(batch, arena));
       }
     }
+  }
+
+  private boolean fillsRange(Scope scope) {
+    long span = greatest - least;
+    if (least > greatest || span < 0 || DENSE * span > table.estimatedRows()) {
+      return false;
+    }
+    BitSet seen = new BitSet();
+    forEachColumn(
+        scope,
+        column -> {
+          for (int row = 0; row < column.length(); row++) {
+            if (!column.isNull(row)) {
+              seen.set((int) (column.values().getLong(row) - least));
+            }
+          }
+        });
+    return seen.cardinality() > DENSE * span;
   }
 
   private void add(Column column) {
@@ -66,7 +96,7 @@ final class KeyFilter {
       return new Plan.Values(scan.types(), List.of());
     }
     List<Plan> choices = new ArrayList<>();
-    if (link.isEquality() && values.size() > SHORT_LIST && !nullMatches) {
+    if (link.isEquality() && values.size() > SHORT_LIST && !nullMatches && !dense) {
       Expr same = Expr.predicate("=", key, link.small().shift(scan.width()));
       choices.add(new Plan.Join(Plan.Join.Kind.SEMI, scan, table.scan(), same));
     }
@@ -77,7 +107,7 @@ final class KeyFilter {
     return choices.stream().filter(placement::takesWithRows).findFirst().orElse(scan);
   }
 
-  /** The most selective first. */
+  /** The best first. */
   private List<Expr> conditions(Expr key) {
     List<Expr> listed =
         values.stream().<Expr>map(value -> new Expr.Constant(value, key.type())).toList();
@@ -97,6 +127,6 @@ final class KeyFilter {
               ? Expr.and(List.of(from, to))
               : link.comparison().startsWith(">") ? from : to);
     }
-    return conditions;
+    return dense ? conditions.reversed() : conditions;
   }
 }

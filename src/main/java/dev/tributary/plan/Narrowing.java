@@ -1,6 +1,7 @@
 package dev.tributary.plan;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Inlining;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
 import dev.tributary.algebra.Plans;
@@ -95,7 +96,9 @@ final class Narrowing {
    * that value only drops rows with that value above.
    */
   static Plan atScans(Plan plan, Expr value, BiFunction<Plan.Scan, Expr, Plan> change) {
-    if (value.columns().isEmpty() || value.contains(Narrowing::mayFail)) {
+    if (value.columns().isEmpty()
+        || value.contains(Narrowing::mayFail)
+        || !Inlining.staysSmall(List.of(value), plan)) {
       return plan;
     }
     return switch (plan) {

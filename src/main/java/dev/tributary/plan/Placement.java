@@ -141,16 +141,20 @@ final class Placement {
       return null;
     }
     int side = Estimates.largeSide(join);
-    Plan split =
-        EagerAggregation.belowJoin(
-            aggregate,
-            join,
-            side,
-            partial ->
-                !Estimates.reduces(partial)
-                    ? null
-                    : takes(partial) ? new Plan.Fetch(partial) : early(partial));
+    Plan split = EagerAggregation.belowJoin(aggregate, join, side, this::partial);
     return split == null ? null : placeOtherSide(split, 1 - side);
+  }
+
+  /** A placed plan for the first half of a split aggregate, if a source runs it or a part of it. */
+  private @Nullable Plan partial(Plan.Aggregate partial) {
+    if (!Estimates.reduces(partial)) {
+      return null;
+    }
+    if (takes(partial)) {
+      return new Plan.Fetch(partial);
+    }
+    Plan split = early(partial);
+    return split == null ? null : EagerAggregation.ungrouped(split);
   }
 
   /** Finishes a split join. Its other side may be worth aggregating early as well. */

@@ -21,9 +21,6 @@ final class SmallInputs {
   /** How many times larger a table must be for keys to be worth waiting for. */
   private static final double MIN_RATIO = 2;
 
-  /** Sending more keys costs as much as fetching rows, so it must spare many after all filters. */
-  private static final double FEW_KEYS = 20_000;
-
   private static final double MIN_RATIO_FOR_MANY_KEYS = 10;
 
   private final Placement placement;
@@ -110,7 +107,9 @@ final class SmallInputs {
         && placement.takesWithRows(Plans.filter(fetch.input(), List.of(Expr.TRUE)))) {
       return true;
     }
-    if (rows > FEW_KEYS && Estimates.rows(large) < MIN_RATIO_FOR_MANY_KEYS * rows) {
+    // Sending more keys costs as much as fetching rows, so it must spare many after all filters.
+    double fewKeys = Math.clamp(Estimates.scanned(large) / 100, 1000, 20_000);
+    if (rows > fewKeys && Estimates.rows(large) < MIN_RATIO_FOR_MANY_KEYS * rows) {
       return false;
     }
     boolean[] useful = {false};

@@ -1,6 +1,7 @@
 package dev.tributary.sql;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Inlining;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
@@ -61,6 +62,7 @@ final class GapFilling {
         filter.condition().conjuncts().forEach(term -> addBound(term, bare(time), found));
         yield found;
       }
+      case Plan _ when !Inlining.staysSmall(List.of(time), plan) -> List.of();
       case Plan.Project project ->
           bounds(project.input(), Plans.inline(time, project.expressions()));
       case Plan.Aggregate aggregate when read <= aggregate.keys().size() ->

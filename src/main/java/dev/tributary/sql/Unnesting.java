@@ -2,6 +2,7 @@ package dev.tributary.sql;
 
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Inlining;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
 import dev.tributary.algebra.Plans;
@@ -66,7 +67,7 @@ final class Unnesting {
     List<Expr> outputs = query.refs();
     List<Expr> conditions = new ArrayList<>();
     if (kind != Kind.MARK || compared.isEmpty()) {
-      while (right instanceof Plan.Project project) {
+      while (right instanceof Plan.Project project && Inlining.staysSmall(project)) {
         outputs = outputs.stream().map(e -> Plans.inline(e, project.expressions())).toList();
         right = project.input();
       }
@@ -97,7 +98,7 @@ final class Unnesting {
   private Value scalar() {
     Expr value = query.refs().getFirst();
     Plan rest = query;
-    while (rest instanceof Plan.Project project) {
+    while (rest instanceof Plan.Project project && Inlining.staysSmall(project)) {
       value = Plans.inline(value, project.expressions());
       rest = project.input();
     }

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each rewrite across sources keeps the rows, and moves few. */
 class CrossSourceTest {
@@ -123,6 +124,52 @@ class CrossSourceTest {
   @Test
   void clickHouseIsSentTheSmallSideWhereASplitLeavesAGroupForEachRow() {
     assertMoves("SELECT team, count(DISTINCT id) FROM facts JOIN keys USING (k) GROUP BY team", 2);
+  }
+
+  @Test
+  void keysThatNearlyFillTheirRangeAreSentAsTheRange() {
+    String sql =
+        "SELECT id FROM facts JOIN (SELECT to_unixtime(time) - 50 AS n FROM other_points WHERE %s LIMIT 500) p ON id = n";
+    assertMoves(sql.formatted("v <> 3"), 1000);
+    assertThat(queries.analysed(sql.formatted("v <> 3"))).contains("<= 449").doesNotContain(" IN ");
+    assertMoves(sql.formatted("v < 6"), 500);
+    assertThat(queries.analysed(sql.formatted("v < 6"))).contains(" IN ");
+  }
+
+  @Test
+  void anAggregateThatIsSplitAtTwoJoinsIsFinishedOnce() {
+    String sql =
+        """
+        SELECT o.v, s.team, count(*), sum(p.v), avg(p.v), min(s.weight)
+        FROM points p JOIN keys s USING (k) LEFT JOIN (VALUES ('red', 1), ('red', 2)) o (team, v) USING (team)
+        GROUP BY o.v, s.team
+        """;
+    assertMoves(sql, 2);
+    assertThat(queries.analysed(sql)).containsOnlyOnce("Aggregate:");
+  }
+
+  /** DOUBLED is 50 nested projections, whose column has 2^50 terms when it is written out. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT count(*) FROM DOUBLED JOIN keys ON y = weight",
+        "SELECT team, max(y) FROM DOUBLED JOIN keys USING (k) GROUP BY team",
+        "SELECT y, count(*) FROM DOUBLED GROUP BY y",
+        "SELECT y FROM DOUBLED WHERE y > 1 ORDER BY y LIMIT 3",
+        "SELECT team FROM keys WHERE weight IN (SELECT y FROM DOUBLED)",
+        "SELECT team FROM keys s WHERE EXISTS (SELECT 1 FROM DOUBLED WHERE y > s.weight)",
+        "SELECT team, (SELECT y FROM DOUBLED WHERE q.k = 'none') FROM keys",
+        "SELECT max(y) FROM (SELECT y FROM DOUBLED UNION ALL SELECT weight FROM keys) u",
+        "SELECT rank() OVER (ORDER BY y) FROM DOUBLED"
+      })
+  void nestedProjectionsAreNotWrittenOut(String pattern) {
+    for (String table : List.of("facts", "points")) {
+      String doubled = "(SELECT k, v * 1e0 AS y FROM " + table + " WHERE k = 'k1') q";
+      for (int i = 0; i < 50; i++) {
+        doubled = "(SELECT k, y + y AS y FROM " + doubled + ") q";
+      }
+      queries.same(pattern.replace("DOUBLED", doubled));
+    }
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.tributary.source.influxdb;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Inlining;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.source.SourceTable;
@@ -79,7 +80,7 @@ final class DataFusionFaults {
 
   private static Expr inlined(Expr expression, Plan input) {
     return switch (input) {
-      case Plan.Project project ->
+      case Plan.Project project when Inlining.staysSmall(project) ->
           inlined(Plans.inline(expression, project.expressions()), project.input());
       case Plan.Filter filter -> inlined(expression, filter.input());
       default -> expression;
