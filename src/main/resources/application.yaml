@@ -50,6 +50,9 @@ quarkus:
       # It announces its choice of allocator.
       "org.apache.arrow":
         level: WARN
+      # It announces each scan.
+      "org.apache.iceberg":
+        level: WARN
       # It logs each failed connection with a stack trace. The source's own failure names the cause.
       "com.datastax":
         level: ERROR

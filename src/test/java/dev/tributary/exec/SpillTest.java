@@ -19,7 +19,7 @@ import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.SpillFile;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Widths;
+import dev.tributary.batch.Widths;
 import dev.tributary.testing.MemoryTable;
 import dev.tributary.testing.Rows;
 import java.nio.file.Path;

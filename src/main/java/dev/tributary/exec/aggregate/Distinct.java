@@ -3,10 +3,10 @@ package dev.tributary.exec.aggregate;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.hash.KeyTable;
-import dev.tributary.exec.hash.PairSet;
-import dev.tributary.exec.rows.Positions;
+import dev.tributary.batch.hash.KeyTable;
+import dev.tributary.batch.hash.PairSet;
 import java.util.List;
 
 /** Drops the rows whose arguments have come before in the same scope. */

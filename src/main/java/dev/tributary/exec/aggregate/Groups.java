@@ -4,13 +4,13 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.hash.KeyTable;
+import dev.tributary.batch.Widths;
+import dev.tributary.batch.hash.KeyTable;
 import dev.tributary.exec.rows.BlockingStage;
 import dev.tributary.exec.rows.Expressions;
-import dev.tributary.exec.rows.Positions;
 import dev.tributary.exec.rows.RowStore;
-import dev.tributary.exec.rows.Widths;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -3,9 +3,9 @@ package dev.tributary.exec.join;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
-import dev.tributary.exec.hash.KeyTable;
+import dev.tributary.batch.Positions;
+import dev.tributary.batch.hash.KeyTable;
 import dev.tributary.exec.rows.Expressions;
-import dev.tributary.exec.rows.Positions;
 import java.util.List;
 
 /** Numbers the right side's distinct keys, and finds the left side's keys among them. */

@@ -2,6 +2,7 @@ package dev.tributary.exec.rows;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Scope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,7 @@ package dev.tributary.exec.rows;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Errand;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Stage;
 import java.util.ArrayDeque;

@@ -5,6 +5,7 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import io.smallrye.mutiny.Multi;

@@ -4,6 +4,7 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.ColumnBuilder;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Type;

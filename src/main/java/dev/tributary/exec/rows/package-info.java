@@ -1,4 +1,4 @@
-/** What the operators share: held rows, positions of rows, and expressions over them. */
+/** What the operators share: held rows, their stages, and expressions over them. */
 @NullMarked
 package dev.tributary.exec.rows;
 

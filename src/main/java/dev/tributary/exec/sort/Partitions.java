@@ -3,7 +3,7 @@ package dev.tributary.exec.sort;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
-import dev.tributary.exec.rows.Positions;
+import dev.tributary.batch.Positions;
 
 /**
  * Rows in order within their partitions. A <i>place</i> is an index into that order, and

@@ -2,8 +2,8 @@ package dev.tributary.exec.sort;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
+import dev.tributary.batch.Errand;
 import dev.tributary.batch.Scope;
-import dev.tributary.exec.rows.Errand;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 

@@ -6,7 +6,7 @@ import dev.tributary.batch.Batch;
 import dev.tributary.batch.Claim;
 import dev.tributary.batch.SpillFile;
 import dev.tributary.batch.Stage;
-import dev.tributary.exec.rows.Widths;
+import dev.tributary.batch.Widths;
 import dev.tributary.exec.spill.Run;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

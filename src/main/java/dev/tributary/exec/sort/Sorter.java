@@ -4,10 +4,10 @@ import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Errand;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Scope;
-import dev.tributary.exec.rows.Errand;
 import dev.tributary.exec.rows.Lists;
-import dev.tributary.exec.rows.Positions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

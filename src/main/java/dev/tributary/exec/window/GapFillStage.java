@@ -6,7 +6,7 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Stage;
-import dev.tributary.exec.rows.Widths;
+import dev.tributary.batch.Widths;
 import dev.tributary.exec.sort.Partitions;
 import java.util.ArrayList;
 import java.util.List;

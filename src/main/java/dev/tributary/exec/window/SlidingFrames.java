@@ -4,10 +4,10 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.ColumnBuilder;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.aggregate.Aggregator;
-import dev.tributary.exec.rows.Positions;
 
 /**
  * Aggregates overlapping frames in linear time, and never takes a row out of a state, which would

@@ -6,9 +6,9 @@ import dev.tributary.algebra.WindowCall;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Positions;
+import dev.tributary.batch.Widths;
 import dev.tributary.exec.aggregate.Aggregator;
-import dev.tributary.exec.rows.Positions;
-import dev.tributary.exec.rows.Widths;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package dev.tributary.exec.window;
 
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
-import dev.tributary.exec.rows.Positions;
+import dev.tributary.batch.Positions;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,9 +6,9 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Field;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.hash.BytesTable.Spans;
-import dev.tributary.exec.rows.Positions;
+import dev.tributary.batch.hash.BytesTable.Spans;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 

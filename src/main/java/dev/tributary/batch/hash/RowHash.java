@@ -1,4 +1,4 @@
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;

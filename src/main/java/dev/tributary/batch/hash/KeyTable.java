@@ -1,9 +1,9 @@
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Positions;
 import java.util.List;
 
 /**

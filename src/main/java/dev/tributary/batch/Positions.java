@@ -1,11 +1,5 @@
-package dev.tributary.exec.rows;
+package dev.tributary.batch;
 
-import dev.tributary.batch.Arena;
-import dev.tributary.batch.Batch;
-import dev.tributary.batch.Buffer;
-import dev.tributary.batch.Column;
-import dev.tributary.batch.ColumnBuilder;
-import dev.tributary.batch.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,4 +1,4 @@
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

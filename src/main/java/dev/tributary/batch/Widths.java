@@ -1,8 +1,5 @@
-package dev.tributary.exec.rows;
+package dev.tributary.batch;
 
-import dev.tributary.batch.Batch;
-import dev.tributary.batch.Column;
-import dev.tributary.batch.Scope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

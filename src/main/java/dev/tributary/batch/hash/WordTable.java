@@ -1,11 +1,11 @@
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
+import dev.tributary.batch.Errand;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Scope;
-import dev.tributary.exec.rows.Errand;
 import java.util.function.LongUnaryOperator;
 
 /**

@@ -1,4 +1,4 @@
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +8,7 @@ import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Memory;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.hash.BytesTable.Spans;
+import dev.tributary.batch.hash.BytesTable.Spans;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -1,5 +1,5 @@
 /** Numbers distinct keys densely, for grouping, joining and DISTINCT. */
 @NullMarked
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import org.jspecify.annotations.NullMarked;

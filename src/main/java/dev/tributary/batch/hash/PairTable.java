@@ -1,8 +1,8 @@
-package dev.tributary.exec.hash;
+package dev.tributary.batch.hash;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
-import dev.tributary.exec.rows.Positions;
+import dev.tributary.batch.Positions;
 
 /** Numbers pairs of ids from 0, in the order in which they first come. */
 final class PairTable {

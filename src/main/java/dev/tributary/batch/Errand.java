@@ -1,6 +1,5 @@
-package dev.tributary.exec.rows;
+package dev.tributary.batch;
 
-import dev.tributary.batch.Scope;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +19,7 @@ public final class Errand {
   private final AtomicBoolean taken = new AtomicBoolean();
   private final CompletableFuture<@Nullable Throwable> outcome = new CompletableFuture<>();
 
-  Errand(Scope scope, Runnable work) {
+  public Errand(Scope scope, Runnable work) {
     this.scope = scope;
     this.work = work;
   }
@@ -53,12 +52,12 @@ public final class Errand {
             });
   }
 
-  void offer() {
+  public void offer() {
     scope.workers().execute(this::run);
   }
 
   /** Does the work, unless it was taken before, and says whether it did. */
-  boolean run() {
+  public boolean run() {
     if (!take()) {
       return false;
     }
@@ -73,12 +72,12 @@ public final class Errand {
     return true;
   }
 
-  boolean isDone() {
+  public boolean isDone() {
     return outcome.isDone();
   }
 
   /** Waits for work that was taken, and throws its failure. */
-  void join() {
+  public void join() {
     switch (outcome.join()) {
       case RuntimeException failure -> throw failure;
       case Error failure -> throw failure;
@@ -87,7 +86,7 @@ public final class Errand {
   }
 
   /** After this the work is not running, and never will. */
-  void settle() {
+  public void settle() {
     if (take()) {
       outcome.complete(null);
     }
