@@ -9,14 +9,14 @@ import dev.tributary.batch.Column;
  * same whichever side repaired it. A run of invalid bytes becomes one U+FFFD, and a sequence that
  * would pass the value's end takes the rest of the value with it.
  */
-final class Utf8 {
+public final class Utf8 {
   private static final long HIGH_BITS = 0x8080808080808080L;
   private static final long REPLACEMENT = 0xBDBFEF;
 
   private Utf8() {}
 
   /** The column itself if it is valid. */
-  static Column repair(Column text, Arena arena) {
+  public static Column repair(Column text, Arena arena) {
     return isAscii(text.data(), text.offset(0), text.offset(text.length())) || isValid(text)
         ? text
         : rewrite(text, arena);
