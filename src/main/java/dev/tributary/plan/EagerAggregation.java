@@ -8,6 +8,7 @@ import dev.tributary.algebra.Plan.Join.Kind;
 import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
 import dev.tributary.function.Functions;
+import dev.tributary.source.HeldTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -231,7 +232,7 @@ final class EagerAggregation {
    */
   private Expr sumOfProducts(AggregateCall sum, Expr factor) {
     Expr scaled = call("*", early(sum), factor);
-    if (isFinite(factor)) {
+    if (isFinite(factor, whole.input())) {
       return scaled;
     }
     Expr least = call("*", early(like(sum, "min")), factor);
@@ -241,11 +242,26 @@ final class EagerAggregation {
         "case", call("<", call("abs", factor), infinity), scaled, call("+", least, greatest));
   }
 
-  private static boolean isFinite(Expr number) {
-    return !number.type().isFloat()
-        || (number.isCall("cast")
-            && ((Expr.Call) number).argument(0).type().isNumber()
-            && isFinite(((Expr.Call) number).argument(0)));
+  private static boolean isFinite(Expr number, Plan input) {
+    return switch (number) {
+      case Expr _ when !number.type().isFloat() -> number.type().isNumber();
+      case Expr.Call cast when cast.isCall("cast") ->
+          // Narrowing to a REAL can overflow.
+          cast.type().equals(Type.DOUBLE) && isFinite(cast.argument(0), input);
+      case Expr.Ref ref -> isFiniteColumn(ref.index(), input);
+      default -> false;
+    };
+  }
+
+  private static boolean isFiniteColumn(int column, Plan plan) {
+    return switch (plan) {
+      case Plan.Scan scan ->
+          scan.table() instanceof HeldTable held && held.isFinite(scan.columns().get(column));
+      case Plan.Project project -> isFinite(project.expressions().get(column), project.input());
+      case Plan.Join join when column < join.left().width() -> isFiniteColumn(column, join.left());
+      case Plan.Join join -> isFiniteColumn(column - join.left().width(), join.right());
+      default -> false;
+    };
   }
 
   private static Expr widened(Expr number) {

@@ -84,7 +84,9 @@ final class Staging {
         .invoke(
             () -> {
               if (fits(size)) {
-                held.put(part, new HeldTable(name, part.types(), List.copyOf(batches)));
+                held.put(
+                    part,
+                    scope.guarded(() -> new HeldTable(name, part.types(), List.copyOf(batches))));
               } else {
                 tooLarge.add(part);
                 batches.forEach(Batch::close);

@@ -2,11 +2,14 @@ package dev.tributary.source;
 
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -19,7 +22,9 @@ public final class HeldTable implements SourceTable, Connector {
   private final List<SourceColumn> columns;
   private final List<Batch> batches;
   private final long rows;
+  private final Set<Integer> finite;
 
+  /** Reads the batches, so it runs under the scope's guard. */
   public HeldTable(String name, List<Type> types, List<Batch> batches) {
     this.name = name;
     this.columns =
@@ -28,6 +33,22 @@ public final class HeldTable implements SourceTable, Connector {
             .toList();
     this.batches = batches;
     this.rows = batches.stream().mapToLong(Batch::rows).sum();
+    this.finite =
+        IntStream.range(0, types.size())
+            .filter(i -> types.get(i).isFloat())
+            .filter(i -> batches.stream().allMatch(batch -> isFinite(batch.column(i))))
+            .boxed()
+            .collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static boolean isFinite(Column column) {
+    return IntStream.range(0, column.length())
+        .allMatch(row -> column.isNull(row) || Double.isFinite(column.values().getDouble(row)));
+  }
+
+  /** Whether this is a column of floats with no NaN and no infinity. */
+  public boolean isFinite(int column) {
+    return finite.contains(column);
   }
 
   private static boolean hasNulls(List<Batch> batches, int column) {

@@ -136,6 +136,19 @@ class CrossSourceTest {
     assertThat(queries.analysed(sql.formatted("v < 6"))).contains(" IN ");
   }
 
+  @ParameterizedTest
+  @CsvSource({"2.5, false", "Infinity, true", "NaN, true"})
+  void aSumOfProductsNeedsItsExtremesOnlyIfAFactorIsNotFinite(String factor, boolean extremes) {
+    String sql =
+        """
+        SELECT team, sum(v * rate) FROM facts
+        JOIN (SELECT k, team, weight * CAST('%s' AS DOUBLE) AS rate FROM keys) s USING (k) GROUP BY team
+        """
+            .formatted(factor);
+    assertMoves(sql, 2);
+    assertThat(queries.analysed(sql).contains("min(")).isEqualTo(extremes);
+  }
+
   @Test
   void anAggregateThatIsSplitAtTwoJoinsIsFinishedOnce() {
     String sql =

@@ -43,6 +43,7 @@ final class Profile {
   private static final String CANCEL_ON_CLOSE = "cancel_http_readonly_queries_on_client_close";
   private static final String COMPRESSION = "output_format_arrow_compression_method";
   private static final String SHORT_CIRCUIT = "short_circuit_function_evaluation";
+  private static final String PARALLEL_JOIN = "parallel_hash_join_threshold";
   private static final String MAX_BYTES = "max_query_size";
   private static final String MAX_ELEMENTS = "max_ast_elements";
 
@@ -53,7 +54,7 @@ final class Profile {
               OVERFLOW_MODES.values().stream().flatMap(List::stream).toList(),
               EMPTY_AGGREGATES,
               List.of(NULL_IN, READ_ONLY, CANCEL_ON_CLOSE, COMPRESSION, SHORT_CIRCUIT),
-              List.of(MAX_BYTES, MAX_ELEMENTS))
+              List.of(MAX_BYTES, MAX_ELEMENTS, PARALLEL_JOIN))
           .flatMap(names -> names.stream().map(Literals::string))
           .collect(
               Collectors.joining(
@@ -107,6 +108,14 @@ final class Profile {
     return changes.entrySet().stream()
         .map(change -> "&" + change.getKey() + "=" + change.getValue())
         .collect(Collectors.joining("", NO_CUTS, ""));
+  }
+
+  /**
+   * More parameters, for a statement that brings rows. Only the plain hash join turns dense keys
+   * into an array, which is nearly twice as fast to probe, and these rows are quick to hash.
+   */
+  String parametersForRows() {
+    return changeable.contains(PARALLEL_JOIN) ? "&" + PARALLEL_JOIN + "=500000" : "";
   }
 
   Capabilities capabilities() {

@@ -27,10 +27,10 @@ final class Server implements Connector {
   private final Http http;
   private final Control control;
   private volatile long noRowsUntil = System.nanoTime();
-  private volatile Usage usage = new Usage(new ClickHouseDialect(Capabilities.DEFAULT), "");
+  private volatile Usage usage = new Usage(new ClickHouseDialect(Capabilities.DEFAULT), "", "");
 
   /** What follows from the profile. */
-  private record Usage(ClickHouseDialect dialect, String settings) {}
+  private record Usage(ClickHouseDialect dialect, String settings, String forRows) {}
 
   Server(Account account, SourceServices services) {
     this.account = account;
@@ -78,13 +78,14 @@ final class Server implements Connector {
     ClickHouseDialect dialect = current.dialect();
     checkSize(dialect, statement, external);
     List<Field> fields = plan.width() == 0 ? List.of() : statement.fields();
+    String usual = current.settings() + (external.isEmpty() ? "" : current.forRows());
     ClickHouseQuery query =
-        new ClickHouseQuery(this, statement.text(), current.settings(), fields, external, null);
+        new ClickHouseQuery(this, statement.text(), usual, fields, external, null);
     ByteShortcut shortcut = ByteShortcut.of(plan);
     if (shortcut == null) {
       return query;
     }
-    String settings = current.settings() + (shortcut.failsEarly() ? "" : "&wait_end_of_query=1");
+    String settings = usual + (shortcut.failsEarly() ? "" : "&wait_end_of_query=1");
     Offer faster =
         SqlWriter.offer(
             dialect,
@@ -120,7 +121,10 @@ final class Server implements Connector {
               }
               Profile profile = new Profile(rows.getFirst(), nearby);
               usage =
-                  new Usage(new ClickHouseDialect(profile.capabilities()), profile.parameters());
+                  new Usage(
+                      new ClickHouseDialect(profile.capabilities()),
+                      profile.parameters(),
+                      profile.parametersForRows());
             })
         .replaceWithVoid();
   }
