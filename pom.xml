@@ -251,6 +251,12 @@
       <artifactId>parquet-format-structures</artifactId>
       <version>1.18.2</version>
     </dependency>
+    <!-- Brotli pages in Parquet files, in pure Java. -->
+    <dependency>
+      <groupId>org.brotli</groupId>
+      <artifactId>dec</artifactId>
+      <version>0.1.2</version>
+    </dependency>
     <!-- Signing, retries and XML for S3 in 90 kB. The AWS SDK is many megabytes of the native image. -->
     <dependency>
       <groupId>com.github.davidmoten</groupId>
