@@ -2,8 +2,6 @@ package dev.tributary.function;
 
 import static dev.tributary.function.Definition.scalar;
 
-import com.google.re2j.Matcher;
-import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.tributary.algebra.Expr;
 import java.util.ArrayList;
@@ -14,10 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Regular expressions in RE2's syntax, which match in time linear in the text. */
 final class RegexFunctions {
-  private static final Pattern GROUP_REFERENCE =
-      Pattern.compile("[\\\\$](\\d+)|\\$\\{(\\w+)\\}|\\$\\$|\\\\\\\\");
-
   private record Source(String pattern, String flags) {}
+
+  private record Substitution(String pattern, String replacement, String flags) {}
+
+  private record Replacer(RegexSearch search, List<Replacement> parts) {}
 
   private RegexFunctions() {}
 
@@ -27,7 +26,7 @@ final class RegexFunctions {
                 "regexp_like",
                 "text, text, text? -> boolean",
                 "`x ~ p`: whether the pattern matches anywhere. Flags are `i`, `m`, `s` and `U`.",
-                bounded(row -> matcher(row, row.text(0), 2).find()))
+                bounded(row -> matcher(row, row.text(0), 2).find(0)))
             .refined(checking(2)),
         scalar(
                 "regexp_match",
@@ -65,15 +64,12 @@ final class RegexFunctions {
     return new Source(pattern, replacing ? flags.replace("g", "") : flags);
   }
 
-  private static Matcher matcher(Row row, String text, int flagsIndex) {
-    return matcher(row, text, new Source(row.text(1), row.text(flagsIndex, "")));
+  private static RegexSearch matcher(Row row, String text, int flagsIndex) {
+    Source source = new Source(row.text(1), row.text(flagsIndex, ""));
+    return row.compiled(source, RegexFunctions::compile).in(text);
   }
 
-  private static Matcher matcher(Row row, String text, Source source) {
-    return row.compiled(source, RegexFunctions::compile).matcher(text);
-  }
-
-  private static Pattern compile(Source source) {
+  private static RegexSearch compile(Source source) {
     if (!source.flags().chars().allMatch(flag -> "imsU".indexOf(flag) >= 0)) {
       throw Errors.invalidValue(
           "The flags " + Errors.quote(source.flags()) + " are not among i, m, s and U");
@@ -83,7 +79,7 @@ final class RegexFunctions {
     RegexLimits.checkSize(source.pattern());
     RegexLimits.checkFolding(flagged);
     try {
-      return Pattern.compile(flagged);
+      return new RegexSearch(flagged);
     } catch (StackOverflowError e) {
       throw RegexLimits.tooLarge(source.pattern());
     } catch (PatternSyntaxException e) {
@@ -108,8 +104,8 @@ final class RegexFunctions {
   }
 
   private static @Nullable List<@Nullable String> groups(Row row) {
-    Matcher match = matcher(row, row.text(0), 2);
-    if (!match.find()) {
+    RegexSearch match = matcher(row, row.text(0), 2);
+    if (!match.find(0)) {
       return null;
     }
     List<@Nullable String> groups = new ArrayList<>();
@@ -122,7 +118,7 @@ final class RegexFunctions {
   /**
    * The next match from {@code from}, passing over an empty one that touches the previous match.
    */
-  private static boolean findNext(Matcher match, String text, int from, boolean afterMatch) {
+  private static boolean findNext(RegexSearch match, String text, int from, boolean afterMatch) {
     if (!match.find(from)) {
       return false;
     }
@@ -137,7 +133,7 @@ final class RegexFunctions {
       throw Errors.invalidValue("The position of regexp_count starts at 1");
     }
     String text = Text.slice(row.text(0), start - 1, Long.MAX_VALUE);
-    Matcher match = matcher(row, text, 3);
+    RegexSearch match = matcher(row, text, 3);
     long count = 0;
     for (int from = 0; findNext(match, text, from, count > 0); from = match.end()) {
       count++;
@@ -148,40 +144,34 @@ final class RegexFunctions {
   private static String replace(Row row) {
     String text = row.text(0);
     String flags = row.text(3, "");
-    Matcher match = matcher(row, text, source(true, row.text(1), flags));
+    Replacer replacer =
+        row.compiled(new Substitution(row.text(1), row.text(2), flags), RegexFunctions::replacer);
+    RegexSearch match = replacer.search().in(text);
     StringBuilder result = new StringBuilder();
     int copied = 0;
     boolean replaced = false;
     while ((!replaced || flags.contains("g")) && findNext(match, text, copied, replaced)) {
       result.append(text, copied, match.start());
-      expand(row.text(2), match, result);
+      expand(replacer.parts(), match, result);
       copied = match.end();
       replaced = true;
     }
     return result.append(text, copied, text.length()).toString();
   }
 
-  private static void expand(String replacement, Matcher match, StringBuilder result) {
-    Matcher reference = GROUP_REFERENCE.matcher(replacement);
-    int copied = 0;
-    while (reference.find()) {
-      String name = reference.group(1) == null ? reference.group(2) : reference.group(1);
-      result.append(replacement, copied, reference.start());
-      result.append(name == null ? reference.group().substring(1) : group(match, name));
-      copied = reference.end();
-      Text.checkLength(result.length());
-    }
-    Text.checkLength(result.append(replacement, copied, replacement.length()).length());
+  private static Replacer replacer(Substitution given) {
+    RegexSearch search = compile(source(true, given.pattern(), given.flags()));
+    return new Replacer(
+        search, Replacement.parts(given.replacement(), search.groupCount(), search::indexOf));
   }
 
-  /** A group that does not exist or took no part is empty. */
-  private static String group(Matcher match, String name) {
-    Integer index = match.pattern().namedGroups().get(name);
-    if (index == null && name.length() < 10 && name.chars().allMatch(Character::isDigit)) {
-      index = Integer.valueOf(name);
+  /** A group that took no part is empty. */
+  private static void expand(List<Replacement> parts, RegexSearch match, StringBuilder result) {
+    for (Replacement part : parts) {
+      result.append(part.text());
+      result.append(
+          part.group() < 0 ? "" : Objects.requireNonNullElse(match.group(part.group()), ""));
+      Text.checkLength(result.length());
     }
-    return index == null || index > match.groupCount()
-        ? ""
-        : Objects.requireNonNullElse(match.group(index), "");
   }
 }

@@ -95,7 +95,7 @@ final class RegexLimits {
   }
 
   /** The last index of the escape, quotation, class or single character that starts here. */
-  private static int endOfAtom(String pattern, int start) {
+  static int endOfAtom(String pattern, int start) {
     if (pattern.startsWith("\\Q", start) || pattern.startsWith("\\x{", start)) {
       boolean quoted = pattern.charAt(start + 1) == 'Q';
       int end = pattern.indexOf(quoted ? "\\E" : "}", start);

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Functions of text, which count code points. Regular expressions stay local. */
+/** Functions of text, which count code points. */
 final class TextSpellings {
   /** A pattern of plain text, with or without a {@code %} at each end. */
   private static final Pattern SIMPLE = Pattern.compile("(%*+)([^%_\\\\]*+)(%*+)");
@@ -18,6 +18,7 @@ final class TextSpellings {
 
   /** Takes whether the server maps case by all of Unicode's rules, and not letter by letter. */
   static void addTo(Spellings spellings, boolean fullCaseMapping) {
+    RegexSpellings.addTo(spellings);
     if (fullCaseMapping) {
       spellings.add("lower", "lowerUTF8({0})").add("upper", "upperUTF8({0})");
     }
