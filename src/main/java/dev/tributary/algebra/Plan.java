@@ -1,5 +1,6 @@
 package dev.tributary.algebra;
 
+import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -45,7 +46,13 @@ public sealed interface Plan {
   record Scan(Table table, List<Integer> columns) implements Plan {
     @Override
     public List<Type> types() {
-      return columns.stream().map(column -> table.fields().get(column).type()).toList();
+      List<Field> fields = table.fields();
+      return columns.stream().map(column -> fields.get(column).type()).toList();
+    }
+
+    @Override
+    public int width() {
+      return columns.size();
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
+import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.kernel.Evaluator;
 import java.util.List;
@@ -31,7 +32,7 @@ final class PlanText {
     List<String> own =
         switch (plan) {
           case Plan.Scan scan ->
-              scan.columns().stream().map(c -> scan.table().fields().get(c).name()).toList();
+              scan.columns().stream().map(scan.table().fields()::get).map(Field::name).toList();
           case Plan.Project project ->
               project.expressions().stream().map(text::expression).toList();
           case Plan.Aggregate aggregate ->
