@@ -44,7 +44,7 @@ public final class Bins {
     return Timestamps.toNanos(start.plusMonths(months).toInstant());
   }
 
-  static long truncate(TimeUnit unit, long timestamp) {
+  public static long truncate(TimeUnit unit, long timestamp) {
     if (unit.months() == 0) {
       return fixed(unit.nanos(), timestamp, originOf(unit));
     }

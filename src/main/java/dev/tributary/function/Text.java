@@ -3,9 +3,9 @@ package dev.tributary.function;
 import java.util.List;
 
 /** Text counted by code point, and the bound on what a function may build. */
-final class Text {
+public final class Text {
   /** Row-wise results are built on the heap, outside the query's memory budget. */
-  static final int MAX_LENGTH = 1 << 24;
+  public static final int MAX_LENGTH = 1 << 24;
 
   private Text() {}
 

@@ -56,6 +56,8 @@ final class Kernels {
                   : expanded(call, arguments);
           case "not_distinct", "nullif" -> expanded(call, arguments);
           case "cast" -> CastLoops.relabel(call, arguments.getFirst());
+          case "||", "concat" ->
+              new Concatenation(arguments, call.isCall("||"), rowWise(call, columns(arguments)));
           case "substr" -> TextLoops.substring(call, arguments.getFirst());
           default -> null;
         };
@@ -77,8 +79,18 @@ final class Kernels {
       case "date_bin" -> TimeLoops.findBin(call);
       case "date_trunc" -> TimeLoops.findTruncation(call);
       case "date_part" -> TimeLoops.findPart(call);
+      case "timezone" -> ZoneLoops.findConversion(call);
+      case "date_trunc_wallclock" -> ZoneLoops.findTruncation(call);
+      case "date_bin_wallclock" -> ZoneLoops.findBin(call);
       default -> null;
     };
+  }
+
+  /** Kernels that read arguments which are already evaluated. */
+  private static List<Kernel> columns(List<Kernel> arguments) {
+    return IntStream.range(0, arguments.size())
+        .<Kernel>mapToObj(index -> frame -> frame.column(index))
+        .toList();
   }
 
   /** A function that is spelled out in others, over arguments that are evaluated once. */

@@ -39,10 +39,12 @@ final class TextLoops {
               default -> text;
             });
     boolean ignoreCase = call.isCall("ilike");
-    return (in, out) -> match(pattern, ignoreCase, in[0], out);
+    boolean ascii = text.chars().allMatch(symbol -> symbol < 0x80);
+    return (in, out) -> match(pattern, ignoreCase, ascii, in[0], out);
   }
 
-  private static void match(LikePattern pattern, boolean ignoreCase, Vector text, Output out) {
+  private static void match(
+      LikePattern pattern, boolean ignoreCase, boolean asciiPattern, Vector text, Output out) {
     byte[] window = new byte[0];
     int windowStart = 0;
     int windowEnd = 0;
@@ -72,10 +74,14 @@ final class TextLoops {
           continue;
         }
       }
-      if (ignoreCase && !foldAscii(window, start - windowStart, end - windowStart)) {
+      int from = start - windowStart;
+      int to = end - windowStart;
+      if (ignoreCase
+          && !foldAscii(window, from, to)
+          && (!asciiPattern || mayFoldToAscii(window, from, to))) {
         out.defer(row);
       } else {
-        out.setBit(row, pattern.matches(window, start - windowStart, end - windowStart));
+        out.setBit(row, pattern.matches(window, from, to));
       }
     }
   }
@@ -88,6 +94,17 @@ final class TextLoops {
       text[i] = (byte) (text[i] >= 'A' && text[i] <= 'Z' ? text[i] + 32 : text[i]);
     }
     return seen >= 0;
+  }
+
+  /** Beyond ASCII, only the long s (C5 BF) and the Kelvin sign (E2 84 AA) fold into it. */
+  private static boolean mayFoldToAscii(byte[] text, int from, int to) {
+    for (int i = from + 1; i < to; i++) {
+      if ((text[i] == (byte) 0xbf && text[i - 1] == (byte) 0xc5)
+          || (text[i] == (byte) 0xaa && text[i - 1] == (byte) 0x84)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A kernel for {@code substr} with a constant position and length, if this is one. */

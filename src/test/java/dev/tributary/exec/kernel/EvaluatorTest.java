@@ -198,12 +198,45 @@ class EvaluatorTest {
     for (String sql :
         List.of(
             "length($0)",
+            "ilike('\u017F' || $0, 's%') AND ilike($0 || 'é\u212A', '%_k')",
             "substr($0, 2)",
             "substr($0, 1, 9)",
             "substr($0, 3, 0)",
             "substr($0, -1, 3)",
             "repeat($0, 100) LIKE '%ba%'")) {
       check(sql, Type.VARCHAR);
+    }
+  }
+
+  @Test
+  void concatenationsAgree() {
+    for (String sql : List.of("$0 || $1", "concat($0, $1, $0)", "case($0 > $1, $0 || $1, $1)")) {
+      check(sql, Type.VARCHAR, Type.VARCHAR);
+    }
+  }
+
+  @Test
+  void clockTimesAgreeNearChangesOfOffsetAndFarFromThem() {
+    for (String zone :
+        List.of("America/St_Johns", "Australia/Lord_Howe", "Pacific/Apia", "+18:00")) {
+      // Within ten days of a change in each of the zones in turn, and at any time.
+      for (String time :
+          Stream.concat(
+                  Stream.of("2006-10-29", "2024-10-05", "2011-12-30")
+                      .map("('%s'::TIMESTAMP + (INTERVAL '7 minutes' * ($1 %% 2000)))"::formatted),
+                  Stream.of("$0"))
+              .toList()) {
+        for (String sql :
+            List.of(
+                "timezone('%2$s', %s)",
+                "timezone('%2$s', %s::TIMESTAMPTZ)",
+                "date_trunc('hour', %s, '%s')",
+                "date_trunc('day', %s, '%s')",
+                "date_trunc('year', %s, '%s')",
+                "date_bin_wallclock('5 days', tz(%s, '%s'))")) {
+          check(sql.formatted(time, zone), Type.TIMESTAMP, Type.BIGINT);
+        }
+      }
     }
   }
 
