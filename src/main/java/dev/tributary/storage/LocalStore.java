@@ -6,6 +6,8 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.hash.Hashing;
+import dev.tributary.storage.Store.Entry;
+import dev.tributary.storage.Store.Versioned;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.URI;
@@ -26,6 +28,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -34,10 +37,14 @@ final class LocalStore implements Store {
   /** A file's lock keeps other processes out, and this keeps out the other threads. */
   private static final Object REPLACING = new Object();
 
-  /** The JDK keeps a native buffer as large as a thread's largest write. */
-  private static final int WRITE_BYTES = 1 << 18;
+  /** The JDK keeps a native buffer as large as a thread's largest read or write. */
+  private static final int STEP_BYTES = 1 << 18;
+
+  /** The coarsest tick of a file system's clock. */
+  private static final long TICK_MILLIS = 2000;
 
   private final Path root;
+  private final String rootUri;
   private final Path uploads;
 
   /** The directories whose entries have changed since they were last synced. */
@@ -45,13 +52,13 @@ final class LocalStore implements Store {
 
   LocalStore(Path root) {
     this.root = root;
+    this.rootUri = root.toUri().toString().replaceFirst("/?$", "/");
     this.uploads = root.resolve(PRIVATE + "uploads");
   }
 
   /** By way of a URI a name is UTF-8 on disk, whatever the locale of the process. */
   private Path path(String name) throws IOException {
-    return Path.of(
-        URI.create(root.toUri().toString().replaceFirst("/?$", "/") + Names.toPath(name)));
+    return Path.of(URI.create(rootUri + Names.toPath(name)));
   }
 
   @Override
@@ -67,7 +74,7 @@ final class LocalStore implements Store {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes it) {
             if (it.isRegularFile()) {
-              entries.add(new Entry(real.toUri().relativize(file.toUri()).getPath(), it.size()));
+              entries.add(entry(real.toUri().relativize(file.toUri()).getPath(), it));
             }
             return FileVisitResult.CONTINUE;
           }
@@ -85,16 +92,55 @@ final class LocalStore implements Store {
   }
 
   @Override
-  public byte[] read(String name, long offset, int length) throws IOException {
-    ByteBuffer bytes = ByteBuffer.allocate(length);
-    try (FileChannel file = FileChannel.open(path(name))) {
-      while (bytes.hasRemaining()) {
-        if (file.read(bytes, offset + bytes.position()) < 0) {
-          throw new EOFException(name + " ends before byte " + (offset + length));
-        }
+  public List<Entry> list(String prefix, Predicate<String> entered) throws IOException {
+    int slash = prefix.lastIndexOf('/');
+    Path start = slash < 0 ? root : path(prefix.substring(0, slash));
+    return new Walk(prefix, entered).from(start, prefix.substring(0, slash + 1));
+  }
+
+  @Override
+  public @Nullable Entry find(String name) throws IOException {
+    return find(name, path(name));
+  }
+
+  private static @Nullable Entry find(String name, Path path) throws IOException {
+    try {
+      BasicFileAttributes it = Files.readAttributes(path, BasicFileAttributes.class);
+      return it.isRegularFile() ? entry(name, it) : null;
+    } catch (NoSuchFileException e) {
+      return null;
+    }
+  }
+
+  static Entry entry(String name, BasicFileAttributes it) {
+    long age = System.currentTimeMillis() - it.lastModifiedTime().toMillis();
+    String version = it.fileKey() + " " + it.lastModifiedTime().to(TimeUnit.NANOSECONDS);
+    return new Entry(name, it.size(), version + " " + it.size(), Math.abs(age) > TICK_MILLIS);
+  }
+
+  @Override
+  public void read(Entry file, long offset, ByteBuffer target) throws IOException {
+    Path path = path(file.name());
+    long end = offset + target.remaining();
+    int limit = target.limit();
+    try (FileChannel channel = FileChannel.open(path)) {
+      for (int count = 0; count >= 0 && target.position() < limit; ) {
+        long position = end - (limit - target.position());
+        target.limit((int) Math.min(limit, (long) target.position() + STEP_BYTES));
+        count = channel.read(target, position);
+      }
+    } catch (NoSuchFileException e) {
+      throw new ChangedException(file.name());
+    }
+    if (!file.version().isEmpty()) {
+      Entry now = find(file.name(), path);
+      if (now == null || !now.version().equals(file.version())) {
+        throw new ChangedException(file.name());
       }
     }
-    return bytes.array();
+    if (target.position() < limit) {
+      throw new EOFException(file.name() + " ends before byte " + end);
+    }
   }
 
   @Override
@@ -260,7 +306,7 @@ final class LocalStore implements Store {
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
       for (int done = 0; done < length; ) {
-        int count = Math.min(WRITE_BYTES, length - done);
+        int count = Math.min(STEP_BYTES, length - done);
         done += channel.write(ByteBuffer.wrap(bytes, offset + done, count));
       }
     }

@@ -3,17 +3,20 @@ package dev.tributary.storage;
 import com.google.common.base.Splitter;
 import com.google.common.net.PercentEscaper;
 import java.io.IOException;
+import java.util.Set;
 
 /** The names of files in a store. */
 final class Names {
   private static final PercentEscaper PATH = new PercentEscaper("-_.~/", false);
   private static final PercentEscaper VALUE = new PercentEscaper("-_.~", false);
 
+  private static final Set<String> NO_NAMES = Set.of("", ".", "..");
+
   private Names() {}
 
   /** Whether each part names something inside the one before. */
   static boolean isPlain(String name) {
-    return Splitter.on('/').splitToStream(name).noneMatch(part -> part.matches("\\.{0,2}"))
+    return Splitter.on('/').splitToStream(name).noneMatch(NO_NAMES::contains)
         && name.chars().noneMatch(c -> c < ' ' || c == '\\');
   }
 

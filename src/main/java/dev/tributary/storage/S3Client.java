@@ -80,7 +80,8 @@ final class S3Client implements AutoCloseable {
   Answer send(HttpMethod method, String key, UnaryOperator<Request> details) throws IOException {
     Address to = address();
     Attempts attempts = new Attempts();
-    Integer most = Ints.tryParse(Objects.requireNonNullElse(options.get("AWS_MAX_ATTEMPTS"), ""));
+    Integer most =
+        Ints.tryParse(Objects.requireNonNullElse(options.get(S3Options.MAX_ATTEMPTS), ""));
     Client client =
         Client.s3()
             .region(to.region)

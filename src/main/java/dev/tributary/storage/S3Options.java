@@ -18,6 +18,8 @@ public record S3Options(Map<String, String> variables, @Nullable String caFile) 
   public static final String SECRET_KEY = "AWS_SECRET_ACCESS_KEY";
   public static final String SESSION_TOKEN = "AWS_SESSION_TOKEN";
 
+  public static final String MAX_ATTEMPTS = "AWS_MAX_ATTEMPTS";
+
   /** What {@link #isEndpoint} asks for. */
   public static final String ENDPOINT_FORM =
       "must be http://host:port or https://host:port, without credentials or a query";

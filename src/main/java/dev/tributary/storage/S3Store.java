@@ -5,10 +5,15 @@ import static com.github.davidmoten.aws.lw.client.HttpMethod.GET;
 import static com.github.davidmoten.aws.lw.client.HttpMethod.PUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Longs;
+import dev.tributary.storage.Store.Entry;
+import dev.tributary.storage.Store.Versioned;
 import dev.tributary.storage.Transport.Answer;
+import io.vertx.core.buffer.Buffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.URLDecoder;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,11 +21,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A prefix in a bucket. A file is a multipart upload, which is completed to publish it. */
 final class S3Store implements Store {
+  /** An answer lies on the heap until it is whole. */
+  private static final int RANGE_BYTES = 4 << 20;
+
   private final S3Client client;
   private final String prefix;
   private final AtomicLong heapInParts = new AtomicLong();
@@ -32,23 +41,47 @@ final class S3Store implements Store {
 
   @Override
   public List<Entry> list() throws IOException {
+    return list("", _ -> true);
+  }
+
+  @Override
+  public List<Entry> list(String start, Predicate<String> entered) throws IOException {
     List<Entry> entries = new ArrayList<>();
-    Map<String, String> query = Map.of("list-type", "2", "prefix", prefix, "encoding-type", "url");
-    for (Xml object :
-        all(query, "Contents", Map.of("continuation-token", "NextContinuationToken"))) {
-      String key = URLDecoder.decode(object.text("Key"), UTF_8);
-      // Consoles show an empty directory by a key that ends in a slash.
-      if (!key.endsWith("/")) {
-        entries.add(new Entry(key.substring(prefix.length()), Long.parseLong(object.text("Size"))));
-      }
-    }
+    forEach(
+        Map.of("list-type", "2", "prefix", prefix + start, "encoding-type", "url"),
+        "Contents",
+        Map.of("continuation-token", "NextContinuationToken"),
+        object -> {
+          String key = URLDecoder.decode(object.text("Key"), UTF_8);
+          // Consoles show an empty directory by a key that ends in a slash.
+          if (!key.endsWith("/")) {
+            long size = Long.parseLong(object.text("Size"));
+            entries.add(new Entry(key.substring(prefix.length()), size, object.text("ETag"), true));
+          }
+        });
     return entries;
   }
 
-  /** The items of all pages. {@code markers} maps a parameter to the element that gives it. */
-  private List<Xml> all(Map<String, String> first, String item, Map<String, String> markers)
+  /** Asks for one byte, since the answer to a HEAD does not say why it is a refusal. */
+  @Override
+  public @Nullable Entry find(String name) throws IOException {
+    Answer answer =
+        client.send(GET, prefix + name, request -> request.header("Range", "bytes=0-0"));
+    if (isAbsent(answer)) {
+      return null;
+    }
+    if (answer.status() == 416) {
+      return new Entry(name, 0, "empty", true);
+    }
+    String range = client.require(answer, "read " + name).headers().get("Content-Range");
+    Long size = range == null ? null : Longs.tryParse(range.substring(range.indexOf('/') + 1));
+    return new Entry(name, size == null ? answer.body().length() : size, etag(answer), true);
+  }
+
+  /** Goes through all pages. {@code markers} maps a parameter to the element that gives it. */
+  private void forEach(
+      Map<String, String> first, String item, Map<String, String> markers, Consumer<Xml> action)
       throws IOException {
-    List<Xml> items = new ArrayList<>();
     Map<String, String> query = new HashMap<>(first);
     while (true) {
       Answer answer =
@@ -60,26 +93,52 @@ final class S3Store implements Store {
                 return request;
               });
       Xml page = Xml.of(client.require(answer, "list the bucket"));
-      items.addAll(page.children(item));
+      if (page.text("IsTruncated").isEmpty()) {
+        throw new IOException("the server's answer is not a listing; is the endpoint that of S3?");
+      }
+      page.children(item).forEach(action);
       if (!page.text("IsTruncated").equals("true")) {
-        return items;
+        return;
       }
       markers.forEach((parameter, element) -> query.put(parameter, page.text(element)));
     }
   }
 
   @Override
-  public byte[] read(String name, long offset, int length) throws IOException {
-    if (length == 0) {
-      return new byte[0];
+  @SuppressWarnings("deprecation") // No other way reaches a direct buffer with one copy.
+  public void read(Entry file, long offset, ByteBuffer target) throws IOException {
+    while (target.hasRemaining()) {
+      int length = Math.min(target.remaining(), RANGE_BYTES);
+      readRange(file, offset, length).getByteBuf().readBytes(target.slice().limit(length));
+      target.position(target.position() + length);
+      offset += length;
     }
+  }
+
+  private Buffer readRange(Entry file, long offset, int length) throws IOException {
     String range = "bytes=" + offset + "-" + (offset + length - 1);
-    Answer answer = client.send(GET, prefix + name, request -> request.header("Range", range));
-    if (answer.status() == 416
-        || client.require(answer, "read " + name).body().length() != length) {
-      throw new EOFException(name + " ends before byte " + (offset + length));
+    Answer answer =
+        client.send(GET, prefix + file.name(), request -> request.header("Range", range));
+    if (isAbsent(answer)) {
+      throw new ChangedException(file.name());
     }
-    return answer.body().getBytes();
+    if (answer.status() != 416) {
+      client.require(answer, "read " + file.name());
+      if (!file.version().isEmpty() && !bare(etag(answer)).equals(bare(file.version()))) {
+        throw new ChangedException(file.name());
+      }
+      if (answer.body().length() == length && (answer.status() == 206 || offset == 0)) {
+        return answer.body();
+      }
+    } else if (!file.version().isEmpty() && offset < file.bytes()) {
+      throw new ChangedException(file.name());
+    }
+    throw new EOFException(file.name() + " ends before byte " + (offset + length));
+  }
+
+  /** Some servers quote an ETag in a header and not in a listing. */
+  private static String bare(String etag) {
+    return etag.replace("\"", "");
   }
 
   @Override
@@ -133,7 +192,9 @@ final class S3Store implements Store {
     // MinIO takes a prefix here for a whole key, so the bucket's uploads are listed.
     Map<String, String> markers =
         Map.of("key-marker", "NextKeyMarker", "upload-id-marker", "NextUploadIdMarker");
-    for (Xml upload : all(Map.of("uploads", ""), "Upload", markers)) {
+    List<Xml> uploads = new ArrayList<>();
+    forEach(Map.of("uploads", ""), "Upload", markers, uploads::add);
+    for (Xml upload : uploads) {
       String key = upload.text("Key");
       if (key.startsWith(prefix) && ours.test(key.substring(prefix.length()))) {
         S3Upload.abort(client, key, upload.text("UploadId"));

@@ -1,6 +1,7 @@
 package dev.tributary.storage;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,8 +18,18 @@ public interface Store extends AutoCloseable {
   /** The directory for what is not data. Readers of Hive's layout skip it. */
   String PRIVATE = "_tributary/";
 
-  /** A file and its size. */
-  record Entry(String name, long bytes) {}
+  /**
+   * A file, as it was seen.
+   *
+   * @param version differs once the file is written again; empty for a file that never is
+   * @param settled false if it is so fresh that another write might keep the version
+   */
+  record Entry(String name, long bytes, String version, boolean settled) {
+    /** A file that never changes. */
+    public Entry(String name, long bytes) {
+      this(name, bytes, "", true);
+    }
+  }
 
   /** A file's content, and what {@link #replace} knows it by. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -27,8 +38,30 @@ public interface Store extends AutoCloseable {
   /** Every file, at any depth, but for those in directories that may not be read. */
   List<Entry> list() throws IOException;
 
+  /**
+   * The files whose names start with the prefix, in the order of their names. Links are followed,
+   * and a directory that may not be read is an error.
+   *
+   * @param entered whether a directory's files may be wanted; those of the others may be left out
+   */
+  List<Entry> list(String prefix, Predicate<String> entered) throws IOException;
+
+  /** The file of this name, or null if there is none. */
+  @Nullable Entry find(String name) throws IOException;
+
+  /**
+   * Fills what remains of the target with a file's bytes.
+   *
+   * @throws ChangedException if the file is gone, or no longer has the entry's version
+   */
+  void read(Entry file, long offset, ByteBuffer target) throws IOException;
+
   /** Exactly these bytes of a file. */
-  byte[] read(String name, long offset, int length) throws IOException;
+  default byte[] read(Entry file, long offset, int length) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(length);
+    read(file, offset, bytes);
+    return bytes.array();
+  }
 
   /** A small file, or null if there is none. */
   @Nullable Versioned read(String name) throws IOException;

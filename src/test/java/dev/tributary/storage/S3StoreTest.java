@@ -55,7 +55,7 @@ class S3StoreTest {
     upload.publish();
     String version = store.replace("m", CONTENT, null);
 
-    assertThat(store.read("f", 0, CONTENT.length)).isEqualTo(CONTENT);
+    assertThat(store.read(store.find("f"), 0, CONTENT.length)).isEqualTo(CONTENT);
     assertThat(store.read("m").version()).isEqualTo(version);
   }
 

@@ -72,9 +72,9 @@ class StoreTest {
 
     assertThat(visible()).containsExactly(new Entry(name, content.length));
     int across = (5 << 20) - 10;
-    assertThat(store.read(name, across, 20))
+    assertThat(store.read(store.find(name), across, 20))
         .isEqualTo(Arrays.copyOfRange(content, across, across + 20));
-    assertThatThrownBy(() -> store.read(name, content.length - 1, 2))
+    assertThatThrownBy(() -> store.read(store.find(name), content.length - 1, 2))
         .isInstanceOf(EOFException.class);
     store.delete(name);
     store.delete(name);
@@ -96,8 +96,9 @@ class StoreTest {
     for (int i = 0; i < uploads.size(); i++) {
       uploads.get(i).seal();
       uploads.get(i).publish();
-      assertThat(store.read("f" + i, 0, 1)).containsExactly(i);
-      assertThat(Arrays.mismatch(store.read("f" + i, 1, content.length), content)).isEqualTo(-1);
+      assertThat(store.read(store.find("f" + i), 0, 1)).containsExactly(i);
+      assertThat(Arrays.mismatch(store.read(store.find("f" + i), 1, content.length), content))
+          .isEqualTo(-1);
     }
   }
 
@@ -174,7 +175,10 @@ class StoreTest {
   }
 
   private List<Entry> visible() throws IOException {
-    return store.list().stream().filter(file -> !file.name().startsWith(Store.PRIVATE)).toList();
+    return store.list().stream()
+        .filter(file -> !file.name().startsWith(Store.PRIVATE))
+        .map(file -> new Entry(file.name(), file.bytes()))
+        .toList();
   }
 
   private static byte[] bytes(String text) {
