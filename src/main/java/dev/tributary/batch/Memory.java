@@ -55,7 +55,12 @@ public final class Memory implements AutoCloseable {
 
   /** Opens the scope of one query, which the caller closes however the query ends. */
   public Scope open(String queryId) {
-    return new Scope(queryId, this, allocator, queryLimit, workers);
+    return open(queryId, workers);
+  }
+
+  /** The same, for a query that reaches the workers through an executor of its own. */
+  public Scope open(String queryId, Executor pool) {
+    return new Scope(queryId, this, allocator, queryLimit, pool);
   }
 
   public long allocatedBytes() {

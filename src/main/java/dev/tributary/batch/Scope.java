@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One query's memory. Closing it frees every buffer that the query still holds, so a batch that a
@@ -29,6 +30,13 @@ public final class Scope implements AutoCloseable {
 
   /** An operator is never refused this much, so that small queries never wait for a disk. */
   private static final long SMALL_BYTES = 1 << 20;
+
+  /**
+   * The part of the shared memory that a query leaves to others, once it holds more than a little.
+   */
+  private static final int RESERVED_PART = 32;
+
+  private static final long LITTLE_BYTES = 64 << 10;
 
   /** The size of the query's spill files, which keep the count. */
   final AtomicLong spilledBytes = new AtomicLong();
@@ -197,18 +205,26 @@ public final class Scope implements AutoCloseable {
       throw new QueryException(
           Code.OUT_OF_MEMORY, "The query needs more than its " + (limit >> 20) + " MiB of memory");
     }
+    if (allocated + bytes > LITTLE_BYTES
+        && allocator.getHeadroom() - bytes < allocator.getLimit() / RESERVED_PART) {
+      throw exhausted(null);
+    }
     ArrowBuf memory;
     try {
       memory = allocator.buffer(bytes);
     } catch (OutOfMemoryException e) {
-      throw new QueryException(
-          Code.OUT_OF_MEMORY,
-          "Running queries have used up the " + (allocator.getLimit() >> 20) + " MiB they share",
-          e);
+      throw exhausted(e);
     }
     allocated += memory.capacity();
     live.add(owner);
     return memory;
+  }
+
+  private QueryException exhausted(@Nullable Throwable cause) {
+    return new QueryException(
+        Code.OUT_OF_MEMORY,
+        "Running queries have used up the " + (allocator.getLimit() >> 20) + " MiB they share",
+        cause);
   }
 
   synchronized void free(ArrowBuf memory) {
