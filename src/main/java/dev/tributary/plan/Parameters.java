@@ -66,7 +66,7 @@ public final class Parameters {
           list(name, type.child(0), items instanceof List<?> list ? list : List.of(items));
       case Boolean truth when anything || type.equals(Type.BOOLEAN) ->
           truth ? Expr.TRUE : Expr.FALSE;
-      case BigDecimal number when anything || type.isNumber() -> number(number, type);
+      case BigDecimal number when anything || type.isNumber() -> number(name, number, type);
       case String text -> text(name, anything ? Type.VARCHAR : type, text);
       default -> throw mismatch(name, type);
     };
@@ -140,7 +140,11 @@ public final class Parameters {
     }
   }
 
-  private static Expr.Constant number(BigDecimal number, Type type) {
+  private static Expr.Constant number(String name, BigDecimal number, Type type) {
+    if (number.precision() - number.scale() > Type.MAX_PRECISION
+        && Double.isInfinite(number.doubleValue())) {
+      throw new ParameterException(name, "the number is too large for a double");
+    }
     if (type.equals(Type.DOUBLE)) {
       return new Expr.Constant(number.doubleValue(), type);
     }
@@ -160,7 +164,7 @@ public final class Parameters {
       return Expr.of(text);
     }
     if (type.isNumber() && NUMBER.matcher(text).matches()) {
-      return number(new BigDecimal(text), type);
+      return number(name, new BigDecimal(text), type);
     }
     if (type.isNested() || (type.isNumber() && !type.isFloat())) {
       throw mismatch(name, type);

@@ -145,6 +145,8 @@ class ParametersTest {
           WHERE substr(s, {p}) = 'a' | 1.5          | true  | does not fit
           LIMIT {p}                  | -1           | true  | whole number of rows
           LIMIT {p}                  | 1.5          | true  | whole number of rows
+          WHERE x < {p}              | 1e400        | true  | too large
+          WHERE n > {p}              | -1e999       | false | too large
           LIMIT {p}                  | 1e30         | true  | whole number of rows
           """)
   void anIllTypedValueIsRefusedByName(String rest, String value, boolean isNumber, String reason) {
