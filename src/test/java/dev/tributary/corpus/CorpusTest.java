@@ -1,15 +1,19 @@
 package dev.tributary.corpus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.algebra.Plan;
 import dev.tributary.batch.QueryException;
 import dev.tributary.exec.Observer;
-import dev.tributary.format.JsonRows;
+import dev.tributary.format.Encoder;
+import dev.tributary.format.Format;
+import dev.tributary.format.Style;
 import dev.tributary.plan.BoundQuery;
 import dev.tributary.source.SourceTable;
+import dev.tributary.testing.Rows;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.Vertx;
@@ -77,9 +81,9 @@ class CorpusTest {
   }
 
   private static JsonNode json(Engine engine, BoundQuery query) {
-    JsonRows encoder = new JsonRows(query.fields());
+    Encoder encoder = Format.NDJSON.encoder(query.fields(), Style.PLAIN);
     ByteBuf text = Unpooled.buffer();
-    engine.run(query, Observer.NONE, batch -> encoder.write(batch, 0, batch.rows(), text));
-    return Corpus.json("[" + text.toString(UTF_8) + "]");
+    engine.run(query, Observer.NONE, batch -> Rows.encode(encoder, batch, text));
+    return Corpus.json(text.toString(UTF_8).lines().collect(joining(",", "[", "]")));
   }
 }

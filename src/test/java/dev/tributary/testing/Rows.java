@@ -7,6 +7,8 @@ import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Stage;
 import dev.tributary.batch.Type;
+import dev.tributary.format.Encoder;
+import io.netty.buffer.ByteBuf;
 import io.smallrye.mutiny.Multi;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,6 +56,13 @@ public final class Rows {
       rows.add(row);
     }
     return rows;
+  }
+
+  /** Appends every row in one of the text formats, which need no scratch memory. */
+  public static void encode(Encoder encoder, Batch batch, ByteBuf out) {
+    for (int row = 0; row < batch.rows(); ) {
+      row = encoder.write(batch, row, batch.rows(), out, null);
+    }
   }
 
   /** A batch that the caller owns. */
