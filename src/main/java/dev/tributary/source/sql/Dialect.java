@@ -66,6 +66,19 @@ public interface Dialect {
     return value.text();
   }
 
+  /**
+   * Whether a stored column stays one on such a side, so that the join's keys can use its index.
+   * {@link #column} must then give NULL for NULL, and {@link #outerJoinColumn} is not asked.
+   */
+  default boolean outerJoinsStoredColumns() {
+    return false;
+  }
+
+  /** Whether a HAVING may name whatever is grouped by. Otherwise a SELECT around it filters. */
+  default boolean filtersGroups() {
+    return true;
+  }
+
   /** One conjunct of a WHERE or a HAVING. */
   default String condition(Sql value) {
     return value.text();
@@ -126,7 +139,7 @@ public interface Dialect {
 
   /**
    * The keywords of a join. An inner join is asked for only with keys, and its other conditions go
-   * into WHERE.
+   * into WHERE. For a semi-join or an anti-join they may be EXISTS or NOT EXISTS.
    *
    * @param keyed whether ON has an equality between the sides
    * @param mixed whether ON has another condition that reads both sides
@@ -150,6 +163,11 @@ public interface Dialect {
   /** The operator, such as IN, that is better than a semi-join on this one key, if there is one. */
   default @Nullable String semiJoinOperator(Sql left, Sql right) {
     return null;
+  }
+
+  /** The keywords of an inner join without keys. */
+  default String crossJoin() {
+    return "CROSS JOIN";
   }
 
   /** Whether a join may name a table. Otherwise each side is a subquery. */

@@ -89,7 +89,7 @@ final class Joins {
     if (kind == Kind.INNER) {
       String from =
           keys.isEmpty()
-              ? left.from() + " CROSS JOIN " + right.from()
+              ? left.from() + " " + dialect.crossJoin() + " " + right.from()
               : from(left, dialect.join(kind, true, false), right, on);
       Select select = new Select(context, from, true, both);
       conditions.forEach(select::filter);
@@ -99,13 +99,21 @@ final class Joins {
     String keywords = dialect.join(kind, !keys.isEmpty(), mixed);
     conditions.forEach(condition -> on.add(dialect.joinCondition(condition)));
     List<Sql> columns = kind == Kind.SEMI || kind == Kind.ANTI ? both.subList(0, leftWidth) : both;
+    if (keywords.endsWith("EXISTS")) {
+      String exists =
+          "(%s (SELECT 1 FROM %s WHERE %s))".formatted(keywords, right.from(), allOf(on));
+      return new Select(context, left.from(), false, columns)
+          .filter(new Sql.Opaque(exists, Type.BOOLEAN, false));
+    }
     return new Select(context, from(left, keywords, right, on), true, columns);
   }
 
   private String from(Select left, String keywords, Select right, List<String> on) {
-    String condition =
-        on.isEmpty() ? expressions.literal(true, Type.BOOLEAN).text() : String.join(" AND ", on);
-    return left.from() + " " + keywords + " " + right.from() + " ON " + condition;
+    return left.from() + " " + keywords + " " + right.from() + " ON " + allOf(on);
+  }
+
+  private String allOf(List<String> on) {
+    return on.isEmpty() ? expressions.literal(true, Type.BOOLEAN).text() : String.join(" AND ", on);
   }
 
   private Select side(Select select, boolean optional) {

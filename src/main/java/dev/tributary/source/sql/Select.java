@@ -2,6 +2,7 @@ package dev.tributary.source.sql;
 
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Type;
+import dev.tributary.source.SourceColumn;
 import dev.tributary.source.sql.Sql.Level;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -74,9 +75,14 @@ final class Select {
     return computed && !context.dialect.sortsByExpressions() ? nest() : unlimited();
   }
 
-  /** A SELECT that can take a filter. */
+  /** A SELECT with no LIMIT of its own. */
   Select unlimited() {
     return isLimited() ? nest() : this;
+  }
+
+  /** A SELECT that can take a filter. */
+  Select filterable() {
+    return context.dialect.filtersGroups() ? unlimited() : ungrouped();
   }
 
   /** A SELECT that can take an aggregation. */
@@ -170,13 +176,24 @@ final class Select {
 
   /** As {@link #nest}, for a join's side whose every column may become NULL. */
   Select nestAsOptional() {
-    Text inner = unordered().write(columns, context.dialect::outerJoinColumn);
+    boolean keep = context.dialect.outerJoinsStoredColumns();
+    Text inner =
+        unordered().write(columns, keep ? Select::passed : context.dialect::outerJoinColumn);
     String alias = context.aliases.table();
     List<Sql> outside = new ArrayList<>();
-    for (int i = 0; i < columns.size(); i++) {
-      outside.add(new Sql.Opaque(alias + "." + inner.names.get(i), columns.get(i).type(), true));
+    for (Sql value : columns) {
+      String name = alias + "." + inner.names.get(outside.size());
+      outside.add(
+          keep && value instanceof Sql.Stored stored
+              ? context.expressions.stored(nullable(stored.column()), name)
+              : new Sql.Opaque(name, value.type(), true));
     }
     return subquery(context, inner.sql, alias, outside);
+  }
+
+  private static SourceColumn nullable(SourceColumn column) {
+    return new SourceColumn(
+        column.name(), column.type(), true, column.arrowType(), column.nativeType());
   }
 
   static Select subquery(Context context, String sql, String alias, List<Sql> columns) {

@@ -59,7 +59,7 @@ public final class SqlWriter {
       case Plan.Fetch fetch -> select(fetch.input());
       case Plan.Filter filter -> {
         List<Expr> conjuncts = filter.condition().conjuncts();
-        Select input = select(filter.input(), conjuncts).unlimited();
+        Select input = select(filter.input(), conjuncts).filterable();
         expressions.write(conjuncts, input.columns()).forEach(input::filter);
         yield input;
       }
