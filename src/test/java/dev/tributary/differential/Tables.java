@@ -16,8 +16,12 @@ final class Tables {
   private final List<TableData> data = new ArrayList<>();
   private final Map<String, Map<String, Sort>> schemas = new LinkedHashMap<>();
 
+  /** MySQL has no NaN, and would otherwise never get a table with dates or decimals. */
+  private final boolean finite;
+
   Tables(long seed) {
     dice = new Dice(seed);
+    finite = seed % 4 == 3;
     List<Integer> sizes =
         dice.shuffled(
             List.of(
@@ -66,7 +70,7 @@ final class Tables {
 
   private List<Recipe> recipes(boolean plain) {
     List<String> floats =
-        Sort.FLOAT.samples().stream().filter(f -> !plain || f.contains(".")).toList();
+        Sort.FLOAT.samples().stream().filter(f -> !(plain || finite) || f.contains(".")).toList();
     List<String> texts =
         dice.shuffled(Sort.TEXT.samples()).stream()
             .filter(s -> !plain || !s.isEmpty())

@@ -1,0 +1,5 @@
+/** PostgreSQL: its sessions, its types, and what it computes exactly. */
+@NullMarked
+package dev.tributary.source.postgres;
+
+import org.jspecify.annotations.NullMarked;

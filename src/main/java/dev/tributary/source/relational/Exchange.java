@@ -1,0 +1,139 @@
+package dev.tributary.source.relational;
+
+import dev.tributary.batch.QueryException;
+import dev.tributary.batch.QueryException.Code;
+import io.smallrye.mutiny.subscription.MultiEmitter;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import org.jspecify.annotations.Nullable;
+
+/** One request: a place in the pool, one round trip, and its results at the reader's pace. */
+final class Exchange {
+  /** A result that is nearly there is read to its end, which is cheaper than a new connection. */
+  private static final long GRACE_MILLIS = 20;
+
+  /** A server ignores a stop that comes before the statement has begun, so there is a second. */
+  private static final long SECOND_STOP_MILLIS = 1_000;
+
+  private final Server server;
+  private final Pool pool;
+  private final Vertx vertx;
+  private final String sql;
+  private final MultiEmitter<? super Rows> emitter;
+  private final Runnable begin = this::begin;
+  private @Nullable Session running;
+  private boolean abandoned;
+
+  /** Once a stop is on its way it could hit another statement, so the session is not used again. */
+  private @Nullable Future<?> stopping;
+
+  private volatile boolean answered;
+
+  Exchange(Server server, Pool pool, Vertx vertx, String sql, MultiEmitter<? super Rows> emitter) {
+    this.server = server;
+    this.pool = pool;
+    this.vertx = vertx;
+    this.sql = sql;
+    this.emitter = emitter;
+  }
+
+  void start(boolean urgent) {
+    emitter.onRequest(_ -> resume()).onTermination(this::abandon);
+    pool.enter(begin, urgent);
+  }
+
+  private void begin() {
+    Session idle = pool.takeIdle();
+    if (idle == null) {
+      connect();
+    } else {
+      send(idle, true);
+    }
+  }
+
+  private void connect() {
+    pool.open()
+        .onSuccess(session -> send(session, false))
+        .onFailure(
+            failure -> {
+              pool.leave(null);
+              emitter.fail(server.failure(failure, true));
+            });
+  }
+
+  private void send(Session session, boolean reused) {
+    boolean wanted;
+    synchronized (this) {
+      wanted = !abandoned;
+      running = wanted ? session : null;
+    }
+    if (wanted) {
+      session
+          .run(sql, rows -> deliver(rows, session))
+          .onComplete(outcome -> end(session, reused, outcome.cause()));
+    } else {
+      pool.leave(session);
+    }
+  }
+
+  private void deliver(Rows rows, Session session) {
+    answered = true;
+    emitter.emit(rows);
+    if (emitter.requested() == 0 && !emitter.isCancelled()) {
+      session.pause();
+    }
+  }
+
+  private void end(Session session, boolean reused, @Nullable Throwable cause) {
+    Future<?> stop;
+    synchronized (this) {
+      running = null;
+      stop = stopping;
+    }
+    QueryException failure = cause == null ? null : server.failure(cause, false);
+    boolean lost = failure != null && failure.code() == Code.SOURCE_UNAVAILABLE;
+    if (stop != null) {
+      stop.onComplete(_ -> session.close());
+    } else if (lost) {
+      session.close();
+    }
+    if (lost && reused && !answered && !emitter.isCancelled()) {
+      connect();
+      return;
+    }
+    pool.leave(stop != null || lost ? null : session);
+    if (failure == null) {
+      emitter.complete();
+    } else {
+      emitter.fail(failure);
+    }
+  }
+
+  private synchronized void resume() {
+    if (running != null && answered) {
+      running.resume();
+    }
+  }
+
+  private synchronized void abandon() {
+    abandoned = true;
+    pool.withdraw(begin);
+    if (running != null) {
+      running.resume();
+      vertx.setTimer(GRACE_MILLIS, _ -> stop());
+    }
+  }
+
+  private synchronized void stop() {
+    Session session = running;
+    if (session != null) {
+      boolean again = stopping != null;
+      stopping = server.stop(session);
+      if (again) {
+        session.abort();
+      } else {
+        vertx.setTimer(SECOND_STOP_MILLIS, _ -> stop());
+      }
+    }
+  }
+}
