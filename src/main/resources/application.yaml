@@ -56,6 +56,9 @@ quarkus:
       # It logs each failed connection with a stack trace. The source's own failure names the cause.
       "com.datastax":
         level: ERROR
+      # It logs its settings, and a stack trace for each failed heartbeat. The probes report those.
+      "org.mongodb.driver":
+        level: ERROR
       # It logs every client's greeting and mistake, with the caller's text.
       "io.modelcontextprotocol":
         level: "OFF"
