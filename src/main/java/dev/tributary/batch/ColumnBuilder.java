@@ -72,6 +72,20 @@ public final class ColumnBuilder {
     length++;
   }
 
+  /** The builder of a LIST's elements, or of a STRUCT's field. */
+  public ColumnBuilder child(int index) {
+    return children.get(index);
+  }
+
+  /** Ends a LIST or STRUCT whose members have been appended to the {@link #child} builders. */
+  public void endNested() {
+    reserve(1);
+    length++;
+    if (hasOffsets()) {
+      values.setInt(length, children.getFirst().length);
+    }
+  }
+
   public void appendNull() {
     reserve(1);
     markNull(length);
@@ -104,13 +118,13 @@ public final class ColumnBuilder {
       }
       case LIST -> {
         ((List<?>) value).forEach(children.getFirst()::append);
-        values.setInt(++length, children.getFirst().length);
+        endNested();
       }
       case STRUCT -> {
         for (int i = 0; i < children.size(); i++) {
           children.get(i).append(((List<?>) value).get(i));
         }
-        length++;
+        endNested();
       }
     }
     return this;
