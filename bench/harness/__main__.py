@@ -13,20 +13,24 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import chart, export, extras, report, serving, workloads
+from . import chart, databases, export, extras, features, files, interfaces, report, serving, workloads
 from .client import Failure
-from .contenders import TITLES, SkardiPlan, SourceAlone, Trino, Tributary, jvm
+from .contenders import TITLES, SkardiPlan, SourceAlone, Tributary, TrinoOverClickHouse, jvm, native_binary
 from .processes import tool
+from .section import Section
 from .sources import Sources
 from .timing import Timer
 
+PAGE = Path("docs/performance.md")
 EXTRAS = ("streaming", "serving", "operators", "export")
+SECTIONS = {"interfaces": interfaces, "features": features, "databases": databases, "files": files}
 
 
 def parse_options():
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     add = parser.add_argument
     add("--size", choices=workloads.SIZES, default="usual", help="100,000, 10M or 100M rows (default: %(default)s)")
+    add("--section", choices=SECTIONS, nargs="+", default=[], help="runs these in place of the workloads; --workloads then picks among their rows")
     add("--workloads", type=re.compile, default=".*", help=f"a pattern for whole names in bench/workloads.toml, and {EXTRAS}")
     add("--contenders", default=",".join(TITLES), help="default: %(default)s; `operators` needs skardi or trino")
     add("--seconds", type=float, default=1.5, help="for timing each workload on each contender (default: %(default)s)")
@@ -35,24 +39,20 @@ def parse_options():
     add("--jvm-option", action="append", default=[], help="for Tributary, as in --jvm-option=-XX:StartFlightRecording=filename=a.jfr")
     add("--no-build", action="store_true", help="uses the jar in target/ as it is")
     add("--explain", action="store_true", help="prints Tributary's analysed plan after each workload")
-    add("--write", action="store_true", help="rewrites this size's figures and chart in docs/performance.md")
+    add("--write", action="store_true", help="rewrites the figures of this size, or of these sections, in docs/performance.md")
     options = parser.parse_args()
     options.contenders = set(options.contenders.split(","))
     if unknown := options.contenders - TITLES.keys():
         parser.error(f"no such contender: {', '.join(unknown)}")
+    if options.section:
+        if "tributary" not in options.contenders:
+            parser.error("--section needs the contender tributary")
+        return options
     options.extras = [name for name in EXTRAS if options.workloads.fullmatch(name) and "tributary" in options.contenders]
     options.workloads = [workload for workload in workloads.load() if options.workloads.fullmatch(workload.name)]
     if not options.workloads and (options.write or not options.extras):
         parser.error("--workloads matches no workload")
     return options
-
-
-def native_binary():
-    try:
-        return tool("find_binary")
-    except Failure:
-        print("No native binary is built from the current sources, so it is left out.")
-        return None
 
 
 class Run:
@@ -85,7 +85,7 @@ class Run:
                 self._time({"skardi": SkardiPlan(stack, *place)}, 3)
         if "trino" in options.contenders:
             with contextlib.ExitStack() as stack:
-                trino = Trino(stack, *place)
+                trino = TrinoOverClickHouse(stack, *place)
                 self.timer.warm(trino, options.workloads, options.warm)
                 self._time({"trino": trino}, 3)
                 if operators:
@@ -139,6 +139,40 @@ def machine():
     return f"{os.cpu_count()} cores ({processor}) and {memory:.0f} GiB, with a load average of {os.getloadavg()[0]:.1f} before the run"
 
 
+def heading(hardware, start, timer):
+    return (
+        f"`{shlex.join(['scripts/bench', *sys.argv[1:]])}` on {hardware}. It took {(time.monotonic() - start) / 60:.1f} minutes. "
+        f"Of {timer.compared:,} answers compared with another contender's, {len(timer.disagreements)} differed."
+    )
+
+
+def run_workloads(options, start, hardware):
+    with contextlib.ExitStack() as stack:
+        run = Run(options, stack)
+        run.everything()
+    run.results.heading = heading(hardware, start, run.timer)
+    print("\n" + report.markdown(run.results))
+    if faults := run.faults():
+        raise Failure("\n".join(faults))
+    if options.write:
+        picture = f"performance-{options.size}.svg"
+        Path("docs", picture).write_text(chart.svg(run.results))
+        report.rewrite(PAGE, options.size, f"At the {options.size} size", report.markdown(run.results, picture))
+
+
+def run_section(name, options):
+    module, start, hardware = SECTIONS[name], time.monotonic(), machine()
+    with contextlib.ExitStack() as stack:
+        section = Section(options, stack, module.PACE)
+        parts = module.measure(section)
+    text = "\n\n".join([heading(hardware, start, section.timer), *parts]) + "\n"
+    print("\n" + text)
+    if faults := section.timer.disagreements + section.failures:
+        raise Failure("\n".join(faults))
+    if options.write:
+        report.rewrite(PAGE, name, module.TITLE, text)
+
+
 def main():
     options, start, hardware = parse_options(), time.monotonic(), machine()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -148,20 +182,10 @@ def main():
     if "tributary" in options.contenders and not options.no_build:
         print("Building", flush=True)
         tool("maven", "--quiet", "package", "-Dmaven.test.skip")
-    with contextlib.ExitStack() as stack:
-        run = Run(options, stack)
-        run.everything()
-    run.results.heading = (
-        f"`{shlex.join(['scripts/bench', *sys.argv[1:]])}` on {hardware}. It took {(time.monotonic() - start) / 60:.1f} minutes. "
-        f"Of {run.timer.compared:,} answers compared with another contender's, {len(run.timer.disagreements)} differed."
-    )
-    print("\n" + report.markdown(run.results))
-    if faults := run.faults():
-        raise Failure("\n".join(faults))
-    if options.write:
-        picture = f"performance-{options.size}.svg"
-        Path("docs", picture).write_text(chart.svg(run.results))
-        report.rewrite(Path("docs/performance.md"), options.size, report.markdown(run.results, picture))
+    for name in options.section:
+        run_section(name, options)
+    if not options.section:
+        run_workloads(options, start, hardware)
 
 
 try:

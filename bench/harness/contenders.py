@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,10 +15,15 @@ from .sources import DATABASE
 from .workloads import BENCH, bind, literal
 
 TITLES = {"tributary": "Tributary", "native": "Native", "source": "Source alone", "skardi": "Skardi's plan", "trino": "Trino"}
+JSON_ARRAY = (
+    f"/?database={DATABASE}&default_format=JSONEachRow&output_format_json_array_of_rows=1"
+    "&output_format_json_quote_64bit_integers=0&date_time_output_format=iso"
+)
 
 
 class Contender:
     server = None
+    clocks = ()  # of the processes that work for a request: its own, then its source's
 
     def can_run(self, workload):
         return True
@@ -30,11 +36,44 @@ class Contender:
         return [tuple(row.values()) for row in json.loads(answer)]
 
 
-class Tributary(Contender):
-    def __init__(self, stack, work, sources, workloads, program, job=None):
+class Service(Contender):
+    """Tributary, with these data sources, and with pipelines and jobs given as their specs by name."""
+
+    def __init__(self, stack, work, program, definitions, pipelines, jobs):
         port = free_port()
         directory = work / f"tributary-{port}"
-        (directory / "pipelines").mkdir(parents=True)
+        _write(directory / "context.yaml", "context", "bench", {"data_sources": definitions})
+        command = [*program, "--ctx", directory / "context.yaml", "--port", port]
+        for kind, specs in (("pipeline", pipelines), ("job", jobs)):
+            for name, spec in specs.items():
+                _write(directory / kind / f"{name}.yaml", kind, name, spec)
+        if pipelines:
+            command += ["--pipeline", directory / "pipeline"]
+        if jobs:
+            command += ["--jobs", directory / "job", "--jobs-db", directory / "jobs.db"]
+        self.server = stack.enter_context(Server(directory / "tributary.log", command, port, "/health"))
+        self.client = Client(port)
+
+    def ask(self, workload, parameters, route="execute"):
+        return self.client.call(f"/{workload.name}/{route}", json.dumps(parameters, default=lambda instant: instant.isoformat()))
+
+    def rows(self, answer):
+        return [tuple(row.values()) for row in json.loads(answer)["data"]]
+
+    def run_job(self, name, parameters, pause_seconds):
+        """The run's record, once it has succeeded."""
+        path = "/jobs/runs/" + json.loads(self.client.call(f"/jobs/{name}/run", json.dumps(parameters)))["run_id"]
+        while not (state := json.loads(self.client.call(path)))["finished_at"]:
+            time.sleep(pause_seconds)
+        if state["status"] != "succeeded":
+            raise Failure(f"the job {name} failed: {state['error']}")
+        return state
+
+
+class Tributary(Service):
+    """Over the tables of data.toml."""
+
+    def __init__(self, stack, work, sources, workloads, program, job=None):
         urls = {"clickhouse": f"http://{HOST}:{sources.clickhouse_port}", "influxdb": f"http://{HOST}:{sources.flight_port}"}
         self._databases = [table for kind in urls for table in sources.of_kind(kind)]
         definitions = [{"name": table, "type": "csv", "path": str(sources.csv(table))} for table in sources.of_kind("csv")]
@@ -42,23 +81,8 @@ class Tributary(Contender):
             for table in sources.of_kind(kind):
                 options = {"database": DATABASE, "table": table}
                 definitions.append({"name": table, "type": kind, "connection_string": url, "options": options})
-        _write(directory / "context.yaml", "context", "bench", {"data_sources": definitions})
-        for workload in workloads:
-            _write(directory / "pipelines" / f"{workload.name}.yaml", "pipeline", workload.name, {"query": workload.sql} | workload.spec)
-        command = [*program, "--ctx", directory / "context.yaml", "--port", port]
-        if workloads:
-            command += ["--pipeline", directory / "pipelines"]
-        if job:
-            _write(directory / "export.yaml", "job", "export", job)
-            command += ["--jobs", directory / "export.yaml", "--jobs-db", directory / "jobs.db"]
-        self.server = stack.enter_context(Server(directory / "tributary.log", command, port, "/health"))
-        self.client = Client(port)
-
-    def ask(self, workload, parameters, route="execute"):
-        return self.client.call(f"/{workload.name}/{route}", json.dumps(parameters, default=lambda time: time.isoformat()))
-
-    def rows(self, answer):
-        return [tuple(row.values()) for row in json.loads(answer)["data"]]
+        pipelines = {workload.name: {"query": workload.sql} | workload.spec for workload in workloads}
+        super().__init__(stack, work, program, definitions, pipelines, {"export": job} if job else {})
 
     def bytes_moved(self):
         totals = re.findall(r'tributary_source_bytes_total\{source="(\w+)",?} (\S+)', self.client.call("/q/metrics").decode())
@@ -69,16 +93,20 @@ def jvm(*flags):
     return [f"{tool('find_jdk')}/bin/java", *flags, "-jar", "target/quarkus-app/quarkus-run.jar"]
 
 
+def native_binary():
+    try:
+        return tool("find_binary")
+    except Failure:
+        print("No native binary is built from the current sources, so it is left out.")
+        return None
+
+
 def _write(file, kind, name, spec):
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(json.dumps({"kind": kind, "metadata": {"name": name, "version": "1"}, "spec": spec}))
 
 
 class SourceAlone(Contender):
-    _JSON_ARRAY = (
-        f"/?database={DATABASE}&default_format=JSONEachRow&output_format_json_array_of_rows=1"
-        "&output_format_json_quote_64bit_integers=0&date_time_output_format=iso"
-    )
-
     def __init__(self, sources):
         self._clickhouse = Client(sources.clickhouse_port)
         self._flight = flight.connect(f"grpc://{HOST}:{sources.flight_port}")
@@ -89,7 +117,7 @@ class SourceAlone(Contender):
     def ask(self, workload, parameters):
         sql = bind(workload.source or workload.sql, parameters)
         if "clickhouse" in workload.sources:
-            return self._clickhouse.call(self._JSON_ARRAY, sql)
+            return self._clickhouse.call(JSON_ARRAY, sql)
         ticket = flight.Ticket(json.dumps({"database": DATABASE, "sql_query": sql}).encode())
         try:
             return self._flight.do_get(ticket, flight.FlightCallOptions(timeout=TIMEOUT_SECONDS)).read_all()
@@ -116,32 +144,26 @@ class SkardiPlan(Contender):
 
 
 class Trino(Contender):
-    """The CSV tables are copied into its memory connector. It has no connector for InfluxDB."""
+    """One node with these catalogs of bench/trino, whose files get the values."""
 
     _NEXT = re.compile(rb'"nextUri":"http://[^/]+([^"]+)"')
     _MOST_PAGES = 10_000
 
-    def __init__(self, stack, work, sources):
+    def __init__(self, stack, work, catalogs, **values):
         prefix, port, home = Path(tool("conda_env", "trino", "trino-server=434")), free_port(), work / "trino"
         (home / "plugin").mkdir(parents=True)
-        for plugin in ("clickhouse", "memory"):
+        for plugin in catalogs:
             (home / "plugin" / plugin).symlink_to(prefix / "opt/trino-server/plugin" / plugin)
-        for template in (BENCH / "trino").rglob("*.*"):
+        for template in [*(BENCH / "trino").glob("*.*"), *(BENCH / f"trino/catalog/{name}.properties" for name in catalogs)]:
             file = home / template.relative_to(BENCH / "trino")
             file.parent.mkdir(exist_ok=True)
-            file.write_text(template.read_text().format(home=home, port=port, clickhouse_port=sources.clickhouse_port))
+            file.write_text(template.read_text().format(home=home, port=port, **values))
         command = [prefix / "lib/jvm/bin/java", f"@{home}/jvm.config", "-cp", prefix / "opt/trino-server/lib/*"]
         self.server = stack.enter_context(Server(work / "trino.log", [*command, "io.trino.server.TrinoServer"], port, "/v1/info"))
         session = {"User": "bench", "Catalog": "memory", "Schema": "default", "Time-Zone": "UTC"}
         self._client = Client(port, {f"X-Trino-{key}": value for key, value in session.items()})
         self._bytes, self._uncounted = 0, []
-        wait_until(lambda: self.run("SELECT count(*) FROM clickhouse.information_schema.schemata"))
-        for kind, relation in (("clickhouse", "VIEW"), ("csv", "TABLE")):
-            for table in sources.of_kind(kind):
-                self.run(f"CREATE {relation} {table} AS SELECT * FROM clickhouse.{DATABASE}.{table}")
-
-    def can_run(self, workload):
-        return "influxdb" not in workload.sources
+        wait_until(lambda: self.run(f"SELECT count(*) FROM {catalogs[0]}.information_schema.schemata"))
 
     def ask(self, workload, parameters):
         pages = self.run(bind(workload.sql, parameters))
@@ -173,3 +195,16 @@ class Trino(Contender):
             self._bytes += len(self._uncounted) * int(details["queryStats"]["processedInputDataSize"].rstrip("B"))
             self._uncounted.clear()
         return self._bytes
+
+
+class TrinoOverClickHouse(Trino):
+    """The CSV tables are copied into its memory connector. It has no connector for InfluxDB."""
+
+    def __init__(self, stack, work, sources):
+        super().__init__(stack, work, ["clickhouse", "memory"], clickhouse_port=sources.clickhouse_port)
+        for kind, relation in (("clickhouse", "VIEW"), ("csv", "TABLE")):
+            for table in sources.of_kind(kind):
+                self.run(f"CREATE {relation} {table} AS SELECT * FROM clickhouse.{DATABASE}.{table}")
+
+    def can_run(self, workload):
+        return "influxdb" not in workload.sources

@@ -1,7 +1,6 @@
 """Exports a measurement to Parquet as a job in a small heap, and with a streaming pyarrow script."""
 
 import contextlib
-import json
 import math
 import statistics
 import sys
@@ -77,12 +76,8 @@ def _script(sources):
 
 def _job(tributary):
     def run(_):
-        client, before = tributary.client, tributary.server.cpu_seconds()
-        path = "/jobs/runs/" + json.loads(client.call("/jobs/export/run", "{}"))["run_id"]
-        while not (state := json.loads(client.call(path)))["finished_at"]:
-            time.sleep(POLL_SECONDS)
-        if state["status"] != "succeeded":
-            raise Failure(f"the export failed: {state['error']}")
+        before = tributary.server.cpu_seconds()
+        state = tributary.run_job("export", {}, POLL_SECONDS)
         taken = datetime.fromisoformat(state["finished_at"]) - datetime.fromisoformat(state["created_at"])
         return taken.total_seconds(), tributary.server.cpu_seconds() - before
 

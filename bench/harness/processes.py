@@ -32,7 +32,7 @@ def free_port():
 
 class Server(contextlib.AbstractContextManager):
     def __init__(self, log, command, port, health, tethered=False):
-        """Returns once `health` answers. A server that is `tethered` watches its stdin itself."""
+        """Returns once `health` answers: a path, or a function of the port. A server that is `tethered` watches its stdin itself."""
         self.port = port
         command = [*([] if tethered else ["sh", "-c", _TETHER, "bench"]), *map(str, command)]
         with log.open("w") as output:
@@ -40,8 +40,9 @@ class Server(contextlib.AbstractContextManager):
                 command, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0
             )
         self.pid = self._process.pid
+        probe = health if callable(health) else lambda _: Client(port).call(health)
         try:
-            wait_until(lambda: self._process.poll() is not None or Client(port).call(health) is not None)
+            wait_until(lambda: self._process.poll() is not None or probe(port) is not None)
             if self._process.poll() is not None:
                 without_frames = re.sub(r"\tat .*\n", "", log.read_text())
                 raise Failure(f"{log.stem} has stopped:\n{without_frames[-3000:]}")
@@ -71,6 +72,29 @@ class Server(contextlib.AbstractContextManager):
         """The most resident memory since forget_peak, or None where Linux's /proc does not tell."""
         with contextlib.suppress(OSError, TypeError):
             return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self._process.pid}/status").read_text())[1]) * 1024
+
+
+class CpuClock:
+    """The CPU seconds of a process and its living descendants, less a JVM's compilers, which a long life would amortise. Linux only."""
+
+    def __init__(self, pid):
+        self._pid, self._compilers = pid, {}
+
+    def __call__(self):
+        return self._seconds(self._pid)
+
+    def _seconds(self, pid):
+        try:
+            if pid not in self._compilers:
+                threads = Path(f"/proc/{pid}/task").iterdir()
+                self._compilers[pid] = [thread / "schedstat" for thread in threads if "CompilerThre" in (thread / "comm").read_text()]
+            compiling = sum(int(file.read_text().split()[0]) for file in self._compilers[pid]) / 1e9
+            # What clock_getcpuclockid(3) gives, which Python lacks. /proc/PID/stat counts in steps of 10 ms.
+            own = time.clock_gettime(~pid << 3 | 2)
+            children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        except OSError:
+            return 0
+        return own - compiling + sum(self._seconds(int(child)) for child in children)
 
 
 def wait_until(condition):

@@ -38,27 +38,27 @@ class Results:
 
 
 def markdown(results, chart=None):
-    parts = [results.heading, _table(["Target", "Measured", "Verdict"], _verdicts(results), numeric=False)]
+    parts = [results.heading, targets(_verdicts(results))]
     if chart:
         parts.append(f"![The median time of each workload and contender]({chart})")
     if results.figures:
         parts += ["Median milliseconds. † The source alone is Flight from the InfluxDB stand-in, with no JSON.", _medians(results)]
         parts += ["p99 in milliseconds (of so many requests) / MB from the databases per request / peak resident MB.", _details(results)]
     if results.serving:
-        parts += [f"{results.serving.rows:,} rows in each format, median milliseconds.", _table(*results.serving.table())]
+        parts += [f"{results.serving.rows:,} rows in each format, median milliseconds.", table(*results.serving.table())]
     if results.operators:
         rows = [[name, *(number(times[name]) for times in results.operators.values())] for name in results.operators["Tributary"]]
-        parts += ["Local operators with pushdown off, least milliseconds.", _table(["Operator", *results.operators], rows)]
+        parts += ["Local operators with pushdown off, least milliseconds.", table(["Operator", *results.operators], rows)]
     if results.exports:
         parts += ["The export of a measurement from the InfluxDB stand-in to zstd Parquet.", _exports(results.exports)]
     return "\n\n".join(parts) + "\n"
 
 
-def rewrite(page, size, text):
-    section = re.compile(rf"(?<=<!-- {size} -->\n).*?(?=<!-- /{size} -->)", re.DOTALL)
+def rewrite(page, name, title, text):
+    section = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
     old = page.read_text()
     if not section.search(old):
-        old = old.replace("\n## Method\n", f"\n## At the {size} size\n\n<!-- {size} -->\n<!-- /{size} -->\n\n## Method\n")
+        old = old.replace("\n## Method\n", f"\n## {title}\n\n<!-- {name} -->\n<!-- /{name} -->\n\n## Method\n")
     page.write_text(section.sub(lambda _: text, old))
 
 
@@ -66,9 +66,13 @@ def number(value):
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def _table(header, rows, numeric=True):
+def table(header, rows, numeric=True):
     rule = ["---"] + ["--:" if numeric else "---"] * (len(header) - 1)
     return "\n".join("| " + " | ".join(row) + " |" for row in [header, rule, *rows])
+
+
+def targets(verdicts):
+    return table(["Target", "Measured", "Verdict"], verdicts, numeric=False)
 
 
 def _cells(results, workload, show):
@@ -90,7 +94,7 @@ def _medians(results):
             rows.append([name, *_cells(results, workload, lambda f: number(f.median)), *ratios(lambda other: other is workload)])
         blanks = [""] * len(results.contenders())
         rows.append([f"**Geometric mean, {group}**", *blanks, *ratios(lambda other: other.crosses == crosses)])
-    return _table(["Workload", *map(TITLES.get, results.contenders()), "Best peer / Tributary", "Tributary / source"], rows)
+    return table(["Workload", *map(TITLES.get, results.contenders()), "Best peer / Tributary", "Tributary / source"], rows)
 
 
 def _details(results):
@@ -99,7 +103,7 @@ def _details(results):
         return f"{text} / {number(figures.bytes_moved / 1e6)} / {figures.peak_bytes / 1e6:,.0f}" if figures.peak_bytes else text
 
     rows = [[workload.name, *_cells(results, workload, show)] for workload in results.workloads]
-    return _table(["Workload", *map(TITLES.get, results.contenders())], rows)
+    return table(["Workload", *map(TITLES.get, results.contenders())], rows)
 
 
 def _exports(exports):
@@ -110,26 +114,32 @@ def _exports(exports):
         return [(TITLES | {"serial": "Tributary, serial collector"}).get(name, name), *map(number, figures), peak]
 
     header = ["Program", "Median seconds", "First run", "M points a second", "CPU seconds", "The stand-in's CPU seconds", "MB of files", "Peak resident MB"]
-    return _table(header, [row(*export) for export in exports.items()])
+    return table(header, [row(*export) for export in exports.items()])
+
+
+def mean(target, ratios, holds):
+    if not ratios:
+        return [target, "", "not measured"]
+    value = geometric_mean(ratios.values())
+    return [target, f"{number(value)}x over {len(ratios)}", "met" if holds(value) else "**missed**"]
+
+
+def every(target, ratios, holds, worst=min):
+    if not ratios:
+        return [target, "", "not measured"]
+    misses = [name for name in ratios if not holds(name)]
+    shown = ", ".join(f"{name} {number(ratios[name])}x" for name in misses or [worst(ratios, key=ratios.get)])
+    held = f"{len(ratios) - len(misses)} of {len(ratios)}; {'not' if misses else 'the worst is'} {shown}"
+    return [target, held, "**missed**" if misses else "met"]
+
+
+def is_close(ours, source):
+    return ours.median <= source.median * 1.15 + 1
 
 
 def _verdicts(results):
-    def mean(target, ratios, holds):
-        if not ratios:
-            return [target, "", "not measured"]
-        value = geometric_mean(ratios.values())
-        return [target, f"{number(value)}x over {len(ratios)}", "met" if holds(value) else "**missed**"]
-
-    def every(target, ratios, holds, worst=min):
-        if not ratios:
-            return [target, "", "not measured"]
-        misses = [name for name in ratios if not holds(name)]
-        shown = ", ".join(f"{name} {number(ratios[name])}x" for name in misses or [worst(ratios, key=ratios.get)])
-        held = f"{len(ratios) - len(misses)} of {len(ratios)}; {'not' if misses else 'the worst is'} {shown}"
-        return [target, held, "**missed**" if misses else "met"]
-
     def close_to_source(name):
-        return results.figures[name]["tributary"].median <= results.figures[name]["source"].median * 1.15 + 1
+        return is_close(results.figures[name]["tributary"], results.figures[name]["source"])
 
     def operators(engine):
         return {name: millis / max(results.operators["Tributary"][name], 0.1) for name, millis in results.operators.get(engine, {}).items()}

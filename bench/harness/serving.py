@@ -20,7 +20,7 @@ CONNECTIONS = 32
 _SINK = bytearray(1 << 20)
 
 # By our name, ClickHouse's ways to send the same, its default first. The fastest counts.
-_FORMATS = {
+FORMATS = {
     "json": ["JSONEachRow&output_format_json_array_of_rows=1"],
     "ndjson": ["JSONEachRow"],
     "csv": ["CSVWithNames"],
@@ -61,12 +61,12 @@ def measure(work, sources, program, seconds, warm_seconds):
     with contextlib.ExitStack() as stack:
         tributary = Tributary(stack, work, sources, [export, cached], program)
         clickhouse = Client(sources.clickhouse_port)
-        for name in _FORMATS:
+        for name in FORMATS:
             # The same time for each, since in turns the slow formats would take it all.
             deadline = time.monotonic() + warm_seconds / 2
             while time.monotonic() < deadline:
                 tributary.client.call(f"/export/execute?format={name}", None, _drain)
-        formats = {name: _format(name, tributary.client, clickhouse, export.sql, rows) for name in _FORMATS}
+        formats = {name: _format(name, tributary.client, clickhouse, export.sql, rows) for name in FORMATS}
         path = "/cached/execute?country=country-1"
         tributary.client.call(path)
         _hits(tributary.server.port, path, warm_seconds)
@@ -79,7 +79,7 @@ def measure(work, sources, program, seconds, warm_seconds):
 def _format(name, tributary, clickhouse, sql, rows):
     """The callers take turns. The first round has its rows counted, and is not timed."""
     calls = [(tributary, f"/export/execute?format={name}", None)]
-    calls += [(clickhouse, f"/?database={DATABASE}&default_format={theirs}", sql) for theirs in _FORMATS[name]]
+    calls += [(clickhouse, f"/?database={DATABASE}&default_format={theirs}", sql) for theirs in FORMATS[name]]
     answer = tributary.call(calls[0][1])
     if (found := _count(name, answer)) != rows:
         raise Failure(f"{name} has {found} rows instead of {rows}")

@@ -6,33 +6,56 @@ import shutil
 import zlib
 from pathlib import Path
 
-from .client import Client, Failure
+from .client import HOST, Client, Failure
 from .processes import Server, free_port, tool
 from .workloads import DATA, SOURCE_OF
 
 DATABASE = "bench"
 
 
-class Sources:
-    def __init__(self, stack, work, size, tables):
-        """ClickHouse's tables and the files are made once for each size. The points are made in each run."""
-        self.size, self.tables, self._work = size, tables, work
-        version = zlib.crc32(repr(DATA).encode())
-        self.directory = Path(os.environ["TRIBUTARY_CACHE"], "bench", f"{size.name}-{version:08x}")
+class Cache:
+    """A directory for the data that is generated from a definition. One run uses it at a time."""
+
+    def __init__(self, stack, name, definition):
+        self.directory = Path(os.environ["TRIBUTARY_CACHE"], "bench", f"{name}-{zlib.crc32(repr(definition).encode()):08x}")
         self.directory.mkdir(parents=True, exist_ok=True)
         try:
             fcntl.flock(stack.enter_context((self.directory / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise Failure(f"another run is using {self.directory}") from None
-        tool("scripts/backend", "fetch")
-        self.clickhouse_port, self.flight_port = free_port(), 0
+
+    def has(self, name):
+        return (self.directory / f"{name}.complete").exists()
+
+    def once(self, name, fill):
+        if not self.has(name):
+            print(f"Generating {name} in {self.directory}", flush=True)
+            fill()
+            (self.directory / f"{name}.complete").touch()
+
+
+def start_clickhouse(stack, work, cache):
+    tool("scripts/backend", "fetch")
+    port = free_port()
+    command = ["scripts/backend", "clickhouse", "--port", port, "--zone", "UTC", "--data", cache.directory / "clickhouse"]
+    return stack.enter_context(Server(work / "clickhouse.log", command, port, "/ping", tethered=True))
+
+
+def clickhouse_source(server, table):
+    return {"name": table, "type": "clickhouse", "connection_string": f"http://{HOST}:{server.port}", "options": {"database": DATABASE, "table": table}}
+
+
+class Sources:
+    def __init__(self, stack, work, size, tables):
+        """ClickHouse's tables and the files are made once for each size. The points are made in each run."""
+        self.size, self.tables, self._work = size, tables, work
+        cache = Cache(stack, size.name, DATA)
+        self.directory = cache.directory
+        self.clickhouse_port, self.flight_port = start_clickhouse(stack, work, cache).port, 0
         self._clickhouse = Client(self.clickhouse_port)
-        command = ["scripts/backend", "clickhouse", "--port", self.clickhouse_port, "--zone", "UTC"]
-        command += ["--data", self.directory / "clickhouse"]
-        stack.enter_context(Server(work / "clickhouse.log", command, self.clickhouse_port, "/ping", tethered=True))
-        self._once("tables", self._fill)
+        cache.once("tables", self._fill)
         if tables & {*DATA["tpch"]["clickhouse"], *DATA["tpch"]["csv"]}:
-            self._once("tpch", self._fill_tpch)
+            cache.once("tpch", self._fill_tpch)
         if self.of_kind("influxdb"):
             self.start_influxdb(stack, size.counts()["points"])
 
@@ -44,13 +67,6 @@ class Sources:
 
     def clickhouse(self, sql):
         return self._clickhouse.call("/?wait_end_of_query=1", sql)
-
-    def _once(self, name, fill):
-        done = self.directory / f"{name}.complete"
-        if not done.exists():
-            print(f"Generating {name} in {self.directory}", flush=True)
-            fill()
-            done.touch()
 
     def _create(self, table, definition):
         self.clickhouse(f"CREATE DATABASE IF NOT EXISTS {DATABASE}")

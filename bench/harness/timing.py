@@ -23,6 +23,7 @@ class Figures:
     bytes_moved: float = 0
     peak_bytes: int | None = None
     failure: str | None = None
+    cpu_seconds: list = field(default_factory=list)  # for each request, by the contender's clocks
 
     @property
     def median(self):
@@ -36,10 +37,15 @@ class Figures:
     def rate(self):
         return len(self.seconds) / self.busy_seconds
 
+    @property
+    def cpu(self):
+        """By clock, a request's median milliseconds."""
+        return [statistics.median(spent) * 1000 for spent in zip(*self.cpu_seconds)]
+
 
 class Timer:
-    def __init__(self, size, seconds):
-        self._size, self._seconds = size, seconds
+    def __init__(self, size, seconds, checked_requests=CHECKED_REQUESTS):
+        self._size, self._seconds, self._checked_requests = size, seconds, checked_requests
         self._digests = {}
         self._unchecked = itertools.count(10**6)
         self.compared = 0
@@ -79,10 +85,12 @@ class Timer:
                 contender.server.forget_peak()
 
         def alone(name, contender, result, request):
+            before = [clock() for clock in contender.clocks]
             seconds, answer = self._call(contender, workload, request)
+            result.cpu_seconds.append([clock() - start for clock, start in zip(contender.clocks, before)])
             result.seconds.append(seconds)
             result.busy_seconds += seconds
-            if request < CHECKED_REQUESTS and self._is_small(workload):
+            if request < self._checked_requests and self._is_small(workload):
                 self._check(name, contender, workload, request, answer)
 
         def crowded(name, contender, result, request):

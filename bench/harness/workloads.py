@@ -10,7 +10,7 @@ from pathlib import Path
 BENCH = Path(__file__).parent.parent
 DATA = tomllib.loads((BENCH / "data.toml").read_text())
 SOURCE_OF = {table: kind for kind in ("clickhouse", "csv", "influxdb") for table in [*DATA[kind], *DATA["tpch"].get(kind, [])]}
-_PLACEHOLDER = re.compile(r"\{(\w+)}")
+PLACEHOLDER = re.compile(r"\{(\w+)}")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Workload:
     def parameters(self, size, request):
         """The values for the request of this number, which are the same for every contender."""
         values = _values(size, random.Random(f"{self.name} {request}"))
-        return {name: values[name] for name in _PLACEHOLDER.findall(self.sql)}
+        return {name: values[name] for name in PLACEHOLDER.findall(self.sql)}
 
 
 def load():
@@ -58,12 +58,14 @@ def load():
 
 
 def bind(sql, parameters):
-    return _PLACEHOLDER.sub(lambda match: literal(parameters[match[1]]), sql)
+    return PLACEHOLDER.sub(lambda match: literal(parameters[match[1]]), sql)
 
 
 def literal(value):
     if isinstance(value, int):
         return str(value)
+    if isinstance(value, list):
+        return ", ".join(f"({literal(item)})" if isinstance(item, list) else literal(item) for item in value)
     return {datetime: "TIMESTAMP ", date: "DATE ", str: ""}[type(value)] + f"'{value}'"
 
 
