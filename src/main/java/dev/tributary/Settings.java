@@ -143,6 +143,9 @@ public interface Settings {
     @WithDefault("512")
     int maxConnections();
 
+    /** How many queries read one source at once; by default three quarters of all that run. */
+    OptionalInt maxRunning();
+
     /** How often sources are probed; 0 is never. */
     @WithDefault("10s")
     Duration probeInterval();

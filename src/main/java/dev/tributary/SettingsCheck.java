@@ -39,6 +39,7 @@ final class SettingsCheck {
 
     positive("sources.connect-timeout", settings.sources().connectTimeout());
     positive("sources.schema-timeout", settings.sources().schemaTimeout());
+    positive("sources.max-running", settings.sources().maxRunning().orElse(1));
     positive("sources.max-connections", settings.sources().maxConnections());
 
     positive("memory.limit", settings.memory().limit());

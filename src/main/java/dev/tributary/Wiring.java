@@ -149,11 +149,12 @@ final class Wiring {
   Queries queries(Registry registry, Memory memory) {
     Settings.Query query = settings.query();
     int maxRunning = query.maxRunning().orElse(budget.maxRunning());
+    int perSource = settings.sources().maxRunning().orElse(Queries.sourceShare(maxRunning));
     return new Queries(
         registry,
         memory,
         workers,
-        new Queries.Limits(maxRunning, query.maxQueued(), query.timeout()));
+        new Queries.Limits(maxRunning, perSource, query.maxQueued(), query.timeout()));
   }
 
   @Produces

@@ -21,6 +21,7 @@ final class ApiError extends RuntimeException {
 
   static final String INVALID_REQUEST = "invalid_request";
   static final String INVALID_PARAMETER = "parameter_validation_error";
+  static final String OVERLOADED = "too_many_queries";
   static final String INTERNAL = "internal_error";
 
   private final int status;
@@ -91,7 +92,7 @@ final class ApiError extends RuntimeException {
       case QueryException query -> of(query, Causes.told(query, caller, requestId));
       case ClaimException e ->
           new ApiError(403, "forbidden", message(e), Map.of("claim", e.claim()));
-      case OverloadedException e -> new ApiError(429, "too_many_queries", message(e));
+      case OverloadedException e -> new ApiError(429, OVERLOADED, message(e));
       case UnknownPipelineException e ->
           new ApiError(
               404,
@@ -157,9 +158,6 @@ final class ApiError extends RuntimeException {
       http.request().resume();
     }
     HttpServerResponse response = http.response().setStatusCode(status);
-    if (status == 429 || status == 503) {
-      response.putHeader(HttpHeaders.RETRY_AFTER, "1");
-    }
     response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json").end(envelope(http).toBuffer());
   }
 

@@ -10,14 +10,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects a request's JSON body, within the limits on its size and its time. */
 final class BodyReader {
+  /** Copies of a body's text: as it arrives, as values, and in a source's SQL. */
+  private static final int HEAP_PER_BYTE = 4;
+
+  /** The objects that stand for one item of a list, until the query ends. */
+  private static final int HEAP_PER_ITEM = 128;
+
   private BodyReader() {}
 
   static Uni<byte[]> read(RoutingContext http, ApiOptions options) {
-    return Uni.createFrom().emitter(outcome -> collect(http, options, outcome));
+    return read(http, options, new RequestMemory(0).open());
+  }
+
+  /** The body, and what will be made of it, is charged to {@code hold}. */
+  static Uni<byte[]> read(RoutingContext http, ApiOptions options, RequestMemory.Hold hold) {
+    return Uni.createFrom().emitter(outcome -> collect(http, options, hold, outcome));
   }
 
   private static void collect(
-      RoutingContext http, ApiOptions options, UniEmitter<? super byte[]> outcome) {
+      RoutingContext http,
+      ApiOptions options,
+      RequestMemory.Hold hold,
+      UniEmitter<? super byte[]> outcome) {
     HttpServerRequest request = http.request();
     requireJson(request.getHeader(HttpHeaders.CONTENT_TYPE));
     String declared = request.getHeader(HttpHeaders.CONTENT_LENGTH);
@@ -39,13 +53,25 @@ final class BodyReader {
     Buffer body = Buffer.buffer();
     request.handler(
         piece -> {
-          if ((long) body.length() + piece.length() > options.maxBodyBytes()) {
-            outcome.fail(tooLarge(options));
-          } else {
+          try {
+            if ((long) body.length() + piece.length() > options.maxBodyBytes()) {
+              throw tooLarge(options);
+            }
+            hold.grow(heapFor(piece));
             body.appendBuffer(piece);
+          } catch (ApiError refusal) {
+            outcome.fail(refusal);
           }
         });
     request.endHandler(_ -> outcome.complete(body.getBytes())).resume();
+  }
+
+  private static long heapFor(Buffer piece) {
+    long items = 0;
+    for (byte symbol : piece.getBytes()) {
+      items += symbol == ',' || symbol == '{' || symbol == '[' ? 1 : 0;
+    }
+    return items * HEAP_PER_ITEM + (long) piece.length() * HEAP_PER_BYTE;
   }
 
   /** A web page cannot send this type to another origin without that origin's consent. */

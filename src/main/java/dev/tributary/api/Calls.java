@@ -37,7 +37,7 @@ final class Calls {
   record Run(Order order, Queries.Caller ids, Observation observation, Context context) {}
 
   private static final Representation FOR_TOOLS =
-      new Representation(Format.JSON, new Style(true, true, false), false, true);
+      new Representation(Format.JSON, new Style(true, true, false), false, true, true);
 
   private final Registry registry;
   private final Queries queries;
@@ -172,9 +172,9 @@ final class Calls {
                     maxRows,
                     observation.startedNanos(),
                     buffers.allocator()));
-    return maxRows.isEmpty() || form.trailers() || form.format().tellsOfCut()
-        ? chunks
-        : scope.pipe(chunks, _ -> new Spool(buffers.allocator()));
+    return form.needsWholeBody(maxRows.isPresent())
+        ? scope.pipe(chunks, _ -> new Spool(buffers.allocator()))
+        : chunks;
   }
 
   /** One row past the cap shows whether the result was cut. */

@@ -123,6 +123,7 @@ final class FrontDoor {
         unauthorized.increment();
       }
       case 403 -> forbidden.increment();
+      case 429, 503 -> headers.set(HttpHeaders.RETRY_AFTER, "1");
       default -> {}
     }
   }

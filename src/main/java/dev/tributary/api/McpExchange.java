@@ -12,9 +12,9 @@ import io.modelcontextprotocol.modern.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.modern.McpSchema.MetaKeys;
 import io.modelcontextprotocol.modern.server.McpTransportResponse;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
-import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +25,8 @@ import reactor.core.publisher.Mono;
 
 /** One JSON-RPC message at {@code /mcp}, and its answer as plain JSON. */
 final class McpExchange {
+  record Reply(int status, Buffer json) {}
+
   private static final Set<String> WITH_HANDSHAKE =
       Set.of("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25");
 
@@ -38,14 +40,14 @@ final class McpExchange {
     this.http = http;
   }
 
-  Uni<Response> answer(byte[] body) {
+  Uni<Reply> answer(byte[] body) {
     try {
       if (!Utf8.isWellFormed(body)) {
         return refuse(null, ErrorCodes.PARSE_ERROR, "The body is not in UTF-8");
       }
       return library.read(new String(body, UTF_8)) instanceof JSONRPCRequest request
           ? answer(request)
-          : Uni.createFrom().item(Response.accepted().build());
+          : Uni.createFrom().item(new Reply(202, Buffer.buffer()));
     } catch (JsonRpc.InvalidMessageException e) {
       return refuse(e.id(), ErrorCodes.INVALID_REQUEST, "The body is not one JSON-RPC message");
     } catch (NumberFormatException e) {
@@ -55,7 +57,7 @@ final class McpExchange {
     }
   }
 
-  private Uni<Response> answer(JSONRPCRequest request) {
+  private Uni<Reply> answer(JSONRPCRequest request) {
     Object name = member(request.params(), "name");
     boolean listing = request.method().equals("tools/list");
     List<McpTool> own = tools.of(http, tool -> listing || tool.equals(name));
@@ -123,20 +125,20 @@ final class McpExchange {
     return value != null && http.request().headers().getAll(header).equals(List.of(value));
   }
 
-  private Uni<Response> refuse(@Nullable Object id, int code, String message) {
+  private Uni<Reply> refuse(@Nullable Object id, int code, String message) {
     return Uni.createFrom()
         .item(failure(JSONRPCResponse.error(id, new JSONRPCResponse.JSONRPCError(code, message))));
   }
 
-  private Response failure(JSONRPCResponse response) {
+  private Reply failure(JSONRPCResponse response) {
     int code = response.error().code();
     return json(
         code == ErrorCodes.METHOD_NOT_FOUND ? 404 : code == ErrorCodes.INTERNAL_ERROR ? 500 : 400,
         response);
   }
 
-  private Response json(int status, Object message) {
-    return Response.status(status).type("application/json").entity(library.write(message)).build();
+  private Reply json(int status, Object message) {
+    return new Reply(status, Buffer.buffer(library.write(message)));
   }
 
   private static @Nullable Object member(@Nullable Object object, String name) {

@@ -60,6 +60,7 @@ final class Metrics {
       Queries queries,
       Memory memory,
       ResponseBuffers buffers,
+      RequestMemory requests,
       Provider<CachedCalls> cache) {
     this.meters = meters;
     gauge("queries.running", "Queries that are running", queries::running);
@@ -71,6 +72,10 @@ final class Metrics {
     FunctionCounter.builder("tributary.spill.written.bytes", memory.disk(), Disk::writtenBytes)
         .description("Bytes written to spill files")
         .register(meters);
+    gauge(
+        "memory.request.used.bytes",
+        "Heap that is set aside for large requests",
+        requests::usedBytes);
     gauge("memory.response.used.bytes", "Pooled memory that holds responses", buffers::usedBytes);
     gauge("cache.used.bytes", "Heap that holds cached results", () -> cache.get().usedBytes());
     gauge("cache.limit.bytes", "Heap that cached results share", () -> cache.get().limitBytes());

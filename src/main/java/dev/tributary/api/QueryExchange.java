@@ -91,8 +91,14 @@ final class QueryExchange {
                 first -> {
                   describe(request, first);
                   response.putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-                  response.setChunked(!first.isLast());
-                  if (trailer && !first.isLast()) {
+                  boolean chunked = first.bodyBytes().isEmpty() && !first.isLast();
+                  response.setChunked(chunked);
+                  first
+                      .bodyBytes()
+                      .ifPresent(
+                          size ->
+                              response.putHeader(HttpHeaders.CONTENT_LENGTH, Long.toString(size)));
+                  if (trailer && chunked) {
                     response.putHeader(ResponseWriter.TRAILER, ResponseWriter.TRUNCATED);
                   }
                 }),
@@ -122,9 +128,7 @@ final class QueryExchange {
       return written;
     }
     // A reader who stalls would keep the result in memory after the cache has dropped it.
-    long millis = calls.timeLimit(request.order()).toMillis();
-    long timer = http.vertx().setTimer(millis, _ -> ResponseWriter.abort(http.request()));
-    return written.eventually(() -> http.vertx().cancelTimer(timer));
+    return ResponseWriter.within(calls.timeLimit(request.order()), http, written);
   }
 
   private void describe(Request request, Chunk first) {

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** The routes that run queries, list them and stop them. */
@@ -32,6 +33,7 @@ public final class QueryRoutes {
   private final Calls calls;
   private final CachedCalls cache;
   private final ApiOptions options;
+  private final RequestMemory memory;
 
   QueryRoutes(
       Registry registry,
@@ -39,13 +41,15 @@ public final class QueryRoutes {
       Telemetry telemetry,
       Calls calls,
       CachedCalls cache,
-      ApiOptions options) {
+      ApiOptions options,
+      RequestMemory memory) {
     this.registry = registry;
     this.queries = queries;
     this.telemetry = telemetry;
     this.calls = calls;
     this.cache = cache;
     this.options = options;
+    this.memory = memory;
   }
 
   @POST
@@ -123,20 +127,17 @@ public final class QueryRoutes {
   }
 
   private Uni<Void> post(RoutingContext http, String name, Mode mode, boolean typed) {
-    return serve(
+    return serveBody(
         http,
         label(name),
-        body(http)
-            .map(
-                body -> {
-                  Order order = calls.pipeline(Caller.of(http), name, body, mode);
-                  QueryString query = QueryString.of(http.request().uri());
-                  if (!query.entries().isEmpty()) {
-                    refuseStrayValues(query, name, mode);
-                  }
-                  return new Request(
-                      order, Representation.of(http.request(), query, typed, _ -> false));
-                }));
+        body -> {
+          Order order = calls.pipeline(Caller.of(http), name, body, mode);
+          QueryString query = QueryString.of(http.request().uri());
+          if (!query.entries().isEmpty()) {
+            refuseStrayValues(query, name, mode);
+          }
+          return new Request(order, Representation.of(http.request(), query, typed, _ -> false));
+        });
   }
 
   /** Ignored, such a value would leave its parameter at the default without a word. */
@@ -170,23 +171,22 @@ public final class QueryRoutes {
   }
 
   private Uni<Void> adHoc(RoutingContext http, boolean typed) {
-    return serve(
+    return serveBody(
         http,
         Metrics.AD_HOC,
-        body(http)
-            .map(
-                body ->
-                    new Request(
-                        calls.adHoc(Caller.of(http), body),
-                        Representation.of(
-                            http.request(),
-                            QueryString.of(http.request().uri()),
-                            typed,
-                            _ -> false))));
+        body ->
+            new Request(
+                calls.adHoc(Caller.of(http), body),
+                Representation.of(
+                    http.request(), QueryString.of(http.request().uri()), typed, _ -> false)));
   }
 
-  private Uni<JsonFields> body(RoutingContext http) {
-    return BodyReader.read(http, options).map(JsonFields::parse);
+  private Uni<Void> serveBody(
+      RoutingContext http, String label, Function<JsonFields, Request> meaning) {
+    RequestMemory.Hold hold = memory.open();
+    return serve(
+            http, label, BodyReader.read(http, options, hold).map(JsonFields::parse).map(meaning))
+        .eventually(hold::close);
   }
 
   private Uni<Void> serve(RoutingContext http, String label, Uni<Request> request) {

@@ -19,9 +19,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The form in which a caller wants a result.
  *
+ * @param chunked whether the caller can tell a streamed body that broke off from a whole one, as
+ *     HTTP/1.0 cannot
  * @param trailers whether the caller reads the fields that follow a streamed body
  */
-record Representation(Format format, Style style, boolean gzip, boolean trailers) {
+record Representation(Format format, Style style, boolean gzip, boolean chunked, boolean trailers) {
   static final String VARY = "Accept, Accept-Encoding";
   static final List<String> FORMATS = Arrays.stream(Format.values()).map(Format::word).toList();
   static final List<String> NUMBERS = List.of("safe", "plain");
@@ -44,12 +46,13 @@ record Representation(Format format, Style style, boolean gzip, boolean trailers
             ? accepted(weights(headers, HttpHeaders.ACCEPT))
             : Format.valueOf(named.toUpperCase(Locale.ROOT));
     Map<String, Double> codings = weights(headers, HttpHeaders.ACCEPT_ENCODING);
+    boolean chunked = request.version() != HttpVersion.HTTP_1_0;
     return new Representation(
         format,
         new Style(typed, numbers == null ? typed : numbers.equals("safe"), raw),
         format.isCompressible() && codings.getOrDefault("gzip", codings.getOrDefault("*", 0.0)) > 0,
-        request.version() != HttpVersion.HTTP_1_0
-            && weights(headers, "TE").containsKey("trailers"));
+        chunked,
+        chunked && weights(headers, "TE").containsKey("trailers"));
   }
 
   /** JSON unless another format is preferred: Skardi's clients may accept anything at all. */
@@ -89,7 +92,12 @@ record Representation(Format format, Style style, boolean gzip, boolean trailers
 
   /** The same content, as a cache keeps it. */
   Representation whole() {
-    return new Representation(format, style, false, true);
+    return new Representation(format, style, false, true, true);
+  }
+
+  /** Whether a body must be complete before its headers can be sent. */
+  boolean needsWholeBody(boolean capped) {
+    return !chunked || (capped && !trailers && !format.tellsOfCut());
   }
 
   /** Puts the headers of a successful response. A file's {@code name} has no extension yet. */

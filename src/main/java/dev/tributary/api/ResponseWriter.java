@@ -1,7 +1,5 @@
 package dev.tributary.api;
 
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http2.Http2Error;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -15,6 +13,8 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
 import java.util.concurrent.Flow;
 import java.util.function.Consumer;
 
@@ -56,19 +56,19 @@ final class ResponseWriter implements MultiSubscriber<Chunk> {
             });
   }
 
+  /** Breaks off the response if the caller has not taken it in this time. */
+  static Uni<Void> within(Duration limit, RoutingContext http, Uni<Void> written) {
+    long timer = http.vertx().setTimer(limit.toMillis(), _ -> abort(http.request()));
+    return written.eventually(() -> http.vertx().cancelTimer(timer));
+  }
+
   /** Breaks off a response that has begun, in a way that no client takes for its end. */
   static void abort(HttpServerRequest request) {
     if (request.version() == HttpVersion.HTTP_2) {
       request.response().reset(Http2Error.INTERNAL_ERROR.code());
     } else {
-      ChannelHandlerContext socket =
-          ((ConnectionBase) request.connection()).channelHandlerContext();
-      if (request.version() == HttpVersion.HTTP_1_0 && socket.channel().isOpen()) {
-        // There, closing is how every body ends, so only a reset tells of a failure.
-        socket.channel().config().setOption(ChannelOption.SO_LINGER, 0);
-      }
       // The connection's own close would wait for a stalled caller to read what is queued.
-      var _ = socket.close();
+      var _ = ((ConnectionBase) request.connection()).channelHandlerContext().close();
     }
   }
 

@@ -9,8 +9,8 @@ import io.netty.buffer.ByteBufAllocator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a body of several chunks in a spill file until it is complete, so that a header can say
- * whether it was cut. CSV and NDJSON have no place for that after their rows.
+ * Keeps a body of several chunks in a spill file until it is complete, so that a header can say how
+ * long it is and whether it was cut.
  */
 final class Spool implements Stage<Chunk, Chunk> {
   private final ByteBufAllocator allocator;
@@ -66,7 +66,7 @@ final class Spool implements Stage<Chunk, Chunk> {
     file.read(sent, block);
     sent += length;
     ByteBuf bytes = allocator.directBuffer(length).writeBytes(block.asByteBuffer(0, length));
-    return new Chunk(bytes, sent == size, compressed, truncated);
+    return new Chunk(bytes, sent == size, compressed, truncated).ofBody(size);
   }
 
   @Override

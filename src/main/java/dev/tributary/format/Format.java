@@ -40,10 +40,7 @@ public enum Format {
   public Encoder encoder(List<Field> fields, Style style) {
     return switch (this) {
       case JSON -> new JsonEnvelope(new JsonRows(fields, style, false));
-      case NDJSON -> {
-        JsonRows lines = new JsonRows(fields, style, true);
-        yield (batch, from, to, out, _) -> lines.writeSlice(batch, from, to, out);
-      }
+      case NDJSON -> new JsonRows(fields, style, true);
       case CSV -> new CsvEncoder(fields, style);
       case ARROW -> new ArrowEncoder(fields, style);
       case PARQUET -> new ParquetEncoder(fields);

@@ -24,7 +24,7 @@ record JsonEnvelope(JsonRows rows) implements Encoder {
 
   @Override
   public int write(Batch batch, int from, int to, ByteBuf out, Arena scratch) {
-    return rows.writeSlice(batch, from, to, out);
+    return rows.write(batch, from, to, out, scratch);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.tributary.format;
 
+import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Field;
@@ -8,15 +9,11 @@ import io.netty.buffer.ByteBuf;
 import java.util.List;
 
 /** Writes one result's rows as JSON objects. Used by one thread at a time. */
-public final class JsonRows {
+final class JsonRows implements Encoder {
   private final TextBuffer text = new TextBuffer();
   private final JsonValues rows;
   private final boolean lines;
   private boolean started;
-
-  public JsonRows(List<Field> fields) {
-    this(fields, Style.PLAIN, false);
-  }
 
   /** With {@code lines} each row ends a line; otherwise commas stand between all the rows. */
   JsonRows(List<Field> fields, Style style, boolean lines) {
@@ -24,15 +21,8 @@ public final class JsonRows {
     this.lines = lines;
   }
 
-  /** Appends the rows from {@code from} up to {@code to}. */
-  public void write(Batch batch, int from, int to, ByteBuf out) {
-    for (int row = from; row < to; ) {
-      row = writeSlice(batch, row, to, out);
-    }
-  }
-
-  /** As {@link Encoder#write}. */
-  int writeSlice(Batch batch, int from, int to, ByteBuf out) {
+  @Override
+  public int write(Batch batch, int from, int to, ByteBuf out, Arena scratch) {
     Column[] columns = batch.columns().toArray(Column[]::new);
     int row = from;
     while (row < to && text.length() < TextBuffer.DRAIN_BYTES) {

@@ -1,60 +1,102 @@
 package dev.tributary.pipeline;
 
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Bounds how many queries run and how many wait. The waiting ones start in order of arrival. */
+/**
+ * Bounds how many queries run and how many wait. Those of one kind start in order of arrival, and a
+ * free place goes to the kind that has the fewest running.
+ */
 final class Admission<T> {
-  private final int maxRunning;
-  private final int maxQueued;
-  private final SequencedSet<T> running = new LinkedHashSet<>();
-  private final SequencedSet<T> queued = new LinkedHashSet<>();
+  private final Places<T> running;
+  private final Places<T> queued;
+  private final Consumer<T> start;
 
-  Admission(int maxRunning, int maxQueued) {
-    this.maxRunning = maxRunning;
-    this.maxQueued = maxQueued;
+  /** The kind that was served longest ago is first. No line is empty. */
+  private final Map<Demand, SequencedSet<T>> lines = new LinkedHashMap<>();
+
+  /** {@code start} is told, under the lock, of each query whose wait is over. */
+  Admission(Queries.Limits limits, Consumer<T> start) {
+    this.running = new Places<>(limits.maxRunning(), limits.maxRunningPerSource());
+    this.queued = new Places<>(limits.maxQueued(), Queries.sourceShare(limits.maxQueued()));
+    this.start = start;
   }
 
   /**
-   * Says whether the query may run now; if not, it waits.
+   * Says whether the query may run now; if not, it waits. It gives up any place that it had.
    *
    * @throws OverloadedException if it may not even wait
    */
-  synchronized boolean enter(T query) {
-    if (running.size() < maxRunning) {
-      return running.add(query);
+  synchronized boolean enter(T query, Demand demand) {
+    boolean hadPlace = running.free(query) != null;
+    try {
+      if (!lines.containsKey(demand) && running.haveRoomFor(demand)) {
+        running.take(query, demand);
+        return true;
+      }
+      if (!queued.haveRoomFor(demand)) {
+        throw new OverloadedException(running.heldBy(demand), queued.heldBy(demand));
+      }
+      queued.take(query, demand);
+      lines.computeIfAbsent(demand, _ -> new LinkedHashSet<>()).add(query);
+      return false;
+    } finally {
+      if (hadPlace) {
+        startWaiting();
+      }
     }
-    if (queued.size() >= maxQueued) {
-      throw new OverloadedException(running.size(), queued.size());
-    }
-    queued.add(query);
-    return false;
   }
 
-  /** Forgets a query, and gives the one that may run in its place. */
-  synchronized Optional<T> leave(T query) {
-    queued.remove(query);
-    if (!running.remove(query) || queued.isEmpty()) {
-      return Optional.empty();
+  synchronized void leave(T query) {
+    Demand waited = queued.free(query);
+    if (waited != null) {
+      lines.computeIfPresent(
+          waited, (_, line) -> line.remove(query) && line.isEmpty() ? null : line);
+    } else if (running.free(query) != null) {
+      startWaiting();
     }
-    T next = queued.removeFirst();
-    running.add(next);
-    return Optional.of(next);
   }
 
   synchronized int running() {
-    return running.size();
+    return running.holders().size();
   }
 
   synchronized int queued() {
-    return queued.size();
+    return queued.holders().size();
   }
 
   /** The running queries, then the waiting ones. */
   synchronized List<T> all() {
-    return Stream.concat(running.stream(), queued.stream()).toList();
+    return Stream.concat(running.holders().stream(), queued.holders().stream()).toList();
+  }
+
+  private void startWaiting() {
+    for (Demand demand; (demand = nextInTurn()) != null; ) {
+      SequencedSet<T> line = Objects.requireNonNull(lines.remove(demand));
+      T query = line.removeFirst();
+      if (!line.isEmpty()) {
+        lines.put(demand, line);
+      }
+      queued.free(query);
+      running.take(query, demand);
+      start.accept(query);
+    }
+  }
+
+  private @Nullable Demand nextInTurn() {
+    return lines.isEmpty()
+        ? null
+        : lines.keySet().stream()
+            .filter(running::haveRoomFor)
+            .min(Comparator.comparingInt(running::heldBy))
+            .orElse(null);
   }
 }

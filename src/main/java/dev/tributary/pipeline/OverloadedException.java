@@ -5,6 +5,8 @@ public final class OverloadedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   OverloadedException(int running, int queued) {
-    super("Too many queries: %d are running and %d are waiting".formatted(running, queued));
+    super(
+        "Too many queries; of this kind, %d are running and %d are waiting"
+            .formatted(running, queued));
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs statements within the limits on their number and their time. */
 public final class Queries {
   /** The {@code timeout} includes the wait for a turn, and the caller's reading of the result. */
-  public record Limits(int maxRunning, int maxQueued, Duration timeout) {}
+  public record Limits(int maxRunning, int maxRunningPerSource, int maxQueued, Duration timeout) {}
 
   /** Who asks. Both ids may be the caller's own choice, so neither is unique. */
   public record Caller(String requestId, @Nullable String sessionId) {}
@@ -21,7 +21,7 @@ public final class Queries {
   record Services(
       Registry registry,
       Memory memory,
-      Executor workers,
+      Turns workers,
       Admission<RunningQuery> admission,
       Duration timeout) {
     Duration timeLimit(Statement statement) {
@@ -38,8 +38,13 @@ public final class Queries {
   private final AtomicLong ids = new AtomicLong();
 
   public Queries(Registry registry, Memory memory, Executor workers, Limits limits) {
-    Admission<RunningQuery> admission = new Admission<>(limits.maxRunning(), limits.maxQueued());
-    this.services = new Services(registry, memory, workers, admission, limits.timeout());
+    Admission<RunningQuery> admission = new Admission<>(limits, RunningQuery::admit);
+    this.services = new Services(registry, memory, new Turns(workers), admission, limits.timeout());
+  }
+
+  /** The part of the process's places that one source gets by default. */
+  public static int sourceShare(int places) {
+    return places - places / 4;
   }
 
   /**

@@ -13,6 +13,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +33,9 @@ public final class RunningQuery {
   private final Context context;
   private final Instant startedAt = Instant.now();
   private volatile boolean admitted;
+  private volatile @Nullable UniEmitter<? super Void> outcome;
+  private volatile Demand demand = Demand.UNKNOWN;
 
-  private @Nullable UniEmitter<? super Void> outcome;
   private long timer;
   private Cancellable work = () -> {};
   private @Nullable Snapshot snapshot;
@@ -89,7 +91,8 @@ public final class RunningQuery {
   }
 
   void start(UniEmitter<? super Void> emitter) {
-    boolean now = services.admission().enter(this);
+    demand = services.registry().current().demandOf(statement);
+    boolean now = services.admission().enter(this, demand);
     outcome = emitter;
     long millis = services.timeLimit(statement).toMillis();
     timer = context.owner().setTimer(millis, _ -> end(timeout(millis)));
@@ -97,6 +100,11 @@ public final class RunningQuery {
     if (now) {
       attempt();
     }
+  }
+
+  /** Ends the wait for a turn, from any thread. */
+  void admit() {
+    context.runOnContext(_ -> attempt());
   }
 
   private QueryException timeout(long millis) {
@@ -111,7 +119,7 @@ public final class RunningQuery {
     admitted = true;
     releaseAttempt();
     Snapshot tables = services.registry().acquire();
-    Scope memory = services.memory().open(caller.requestId());
+    Scope memory = services.memory().open(caller.requestId(), this::work);
     snapshot = tables;
     scope = memory;
     Uni<Void> delivered =
@@ -122,10 +130,39 @@ public final class RunningQuery {
                   .chain(ready -> run(ready.query(), bind(ready, call), memory));
           case Statement.AdHoc adHoc ->
               tables
-                  .prepare(adHoc.sql(), services.workers())
-                  .chain(query -> run(query, bind(query), memory));
+                  .prepare(adHoc.sql(), this::workUnlessEnded)
+                  .emitOn(this::onContext)
+                  .chain(
+                      query ->
+                          mayRead(tables.sourcesOf(query))
+                              ? run(query, bind(query), memory)
+                              : Uni.createFrom().nothing());
         };
     await(delivered, () -> end(null));
+  }
+
+  /** Ad-hoc SQL shows its sources only once it is planned, and may have to wait for them. */
+  private boolean mayRead(List<OpenSource> sources) {
+    Demand known = Demand.of(null, sources);
+    if (outcome != null && !known.equals(demand)) {
+      demand = known;
+      admitted = services.admission().enter(this, known);
+    }
+    return outcome != null && admitted;
+  }
+
+  private void work(Runnable task) {
+    services.workers().of(demand).execute(task);
+  }
+
+  /** A query that has ended has no place, so work for it could pile up without a bound. */
+  private void workUnlessEnded(Runnable task) {
+    work(
+        () -> {
+          if (outcome != null) {
+            task.run();
+          }
+        });
   }
 
   private Uni<Void> run(PreparedQuery query, Uni<BoundQuery> binding, Scope memory) {
@@ -138,13 +175,13 @@ public final class RunningQuery {
   private Uni<BoundQuery> bind(Pipeline.Ready pipeline, Statement.Call call) {
     return pipeline
         .inputs()
-        .bind(pipeline.query(), call.values(), call.claims(), services.workers());
+        .bind(pipeline.query(), call.values(), call.claims(), this::workUnlessEnded);
   }
 
   /** Ad-hoc SQL has no values, so a placeholder in it is a missing one. */
   private Uni<BoundQuery> bind(PreparedQuery query) {
     return new ParameterSet(query.parameters(), Map.of())
-        .bind(query, Map.of(), claim -> claim, services.workers());
+        .bind(query, Map.of(), claim -> claim, this::workUnlessEnded);
   }
 
   /** Outcomes come in a task of their own, so {@link #work} is set before they are handled. */
@@ -197,10 +234,7 @@ public final class RunningQuery {
     try {
       releaseAttempt();
     } finally {
-      services
-          .admission()
-          .leave(this)
-          .ifPresent(next -> next.context.runOnContext(_ -> next.attempt()));
+      services.admission().leave(this);
       if (failure == null) {
         emitter.complete(null);
       } else {

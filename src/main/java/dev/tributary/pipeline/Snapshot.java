@@ -13,6 +13,7 @@ import dev.tributary.source.SourceTable;
 import dev.tributary.sql.SqlException;
 import io.smallrye.mutiny.Uni;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,6 +52,7 @@ public final class Snapshot {
   private final List<Entry> sources;
   private final List<SourceTable> tables;
   private final Map<String, Pipeline> pipelines = new LinkedHashMap<>();
+  private final Map<String, Demand> demands = new HashMap<>();
   private final boolean pushdown;
   private final Cache<String, PreparedQuery> adHoc;
   private final AtomicInteger references = new AtomicInteger(1);
@@ -75,6 +77,7 @@ public final class Snapshot {
               ? checked(definition, ready.query())
               : plan(definition));
     }
+    pipelines.forEach((name, pipeline) -> demands.put(name, Demand.of(name, sourcesOf(pipeline))));
     sources.forEach(entry -> entry.source().retain());
   }
 
@@ -119,6 +122,12 @@ public final class Snapshot {
     Set<String> names =
         query.tables().stream().map(SourceTable::source).collect(Collectors.toSet());
     return sources.stream().map(Entry::source).filter(s -> names.contains(s.name())).toList();
+  }
+
+  Demand demandOf(Statement statement) {
+    return statement instanceof Statement.Call call
+        ? demands.getOrDefault(call.pipeline(), Demand.UNKNOWN)
+        : Demand.UNKNOWN;
   }
 
   /** The pipeline of that name, if its SQL and parameters are the same. */

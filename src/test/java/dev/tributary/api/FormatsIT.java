@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.net.SocketException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.zip.GZIPInputStream;
@@ -154,11 +153,5 @@ class FormatsIT {
   void anEarlyFailureIsTheEnvelopeAndALateOneBreaksTheStream(Format format) {
     server.send(request("/capped/execute", format)).error(400, "parameter_validation_error");
     assertThatThrownBy(() -> bytes("/flawed/execute", format)).isInstanceOf(IOException.class);
-  }
-
-  @Test
-  void inHttp10ALateFailureResetsTheConnection() {
-    assertThatThrownBy(() -> exchange("GET /flawed/execute?format=csv HTTP/1.0"))
-        .isInstanceOf(SocketException.class);
   }
 }

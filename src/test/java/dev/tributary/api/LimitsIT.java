@@ -1,16 +1,13 @@
 package dev.tributary.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.Deployment;
 import dev.tributary.testing.Eventually;
+import dev.tributary.testing.RawCall;
 import dev.tributary.testing.Reply;
 import dev.tributary.testing.Tributary;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +30,7 @@ class LimitsIT {
         SlowTables.endless(new Deployment(), database)
             .clickHouse(clickHouse.url(), database, "all")
             .pipeline("all", "SELECT number FROM \"all\"")
+            .pipeline("quotes", "SELECT repeat('\"', 2000000) AS text")
             .launch()
             .set("tributary.query.timeout", "2s")
             .set("tributary.log.slow-query", "1s")
@@ -76,23 +74,29 @@ class LimitsIT {
   }
 
   @Test
-  void deadlineEndsCallersWhoStopReadingOrSending() throws IOException {
-    try (Socket reader = open("Content-Length: 2\r\n\r\n{}");
-        Socket sender = open("Content-Length: 2\r\n\r\n{")) {
-
-      assertThat(new String(sender.getInputStream().readNBytes(12), UTF_8)).endsWith(" 408");
+  void deadlineEndsCallersWhoStopReadingOrSending() {
+    try (RawCall reader = RawCall.post(server, "/all/execute", "{}");
+        RawCall sender =
+            new RawCall(
+                server,
+                "POST /all/execute HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+                    + "Content-Length: 2\r\n\r\n{")) {
+      assertThat(sender.status()).isEqualTo(408);
       Eventually.holds(() -> server.log().contains("for all failed: 504 query_timeout"));
       SlowTables.awaitIdle(server);
-      assertThat(new String(reader.getInputStream().readNBytes(12), UTF_8)).startsWith("HTTP/1.1");
+      assertThat(reader.status()).isIn(200, 504);
     }
   }
 
-  private static Socket open(String rest) throws IOException {
-    Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port());
-    String head = "POST /all/execute HTTP/1.1\r\nHost: localhost\r\n";
-    socket
-        .getOutputStream()
-        .write((head + "Content-Type: application/json\r\n" + rest).getBytes(UTF_8));
-    return socket;
+  @Test
+  void deadlineEndsACallerWhoDoesNotReadAToolsAnswer() {
+    String call =
+        """
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "quotes"}}""";
+    try (RawCall reader = RawCall.post(server, "/mcp", call)) {
+      assertThat(reader.status()).isEqualTo(200);
+      SlowTables.awaitIdle(server);
+      assertThat(reader.read(Integer.MAX_VALUE).length()).isLessThan(8_000_000);
+    }
   }
 }

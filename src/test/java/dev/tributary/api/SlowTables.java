@@ -30,6 +30,8 @@ final class SlowTables {
   static void awaitIdle(Tributary server) {
     Eventually.holds(() -> server.metric("tributary_queries_running") == 0);
     Eventually.holds(() -> server.metric("tributary_memory_arrow_used_bytes") == 0);
+    Eventually.holds(() -> server.metric("tributary_memory_request_used_bytes") == 0);
+    Eventually.holds(() -> server.metric("tributary_spill_used_bytes") == 0);
     Eventually.holds(() -> server.metric("tributary_memory_response_used_bytes") == 0);
   }
 }

@@ -13,14 +13,13 @@ import dev.tributary.testing.Deployment;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.InfluxServer;
+import dev.tributary.testing.RawCall;
 import dev.tributary.testing.Reply;
 import dev.tributary.testing.SampleData;
 import dev.tributary.testing.Tributary;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -148,14 +147,9 @@ class StreamingIT {
   }
 
   @Test
-  void callerWhoLeavesBeforeTheFirstRowStopsTheQuery() throws IOException {
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
-      String request =
-          "POST /endless/execute HTTP/1.1\r\nHost: localhost\r\nX-Request-Id: "
-              + requestId
-              + "\r\n"
-              + "Content-Type: application/json\r\nContent-Length: 11\r\n\r\n{\"above\":0}";
-      socket.getOutputStream().write(request.getBytes(UTF_8));
+  void callerWhoLeavesBeforeTheFirstRowStopsTheQuery() {
+    try (RawCall _ =
+        RawCall.post(server, "/endless/execute", "{\"above\":0}", "X-Request-Id: " + requestId)) {
       Eventually.holds(() -> SlowTables.isRunning(requestId));
     }
     Eventually.holds(() -> !SlowTables.isRunning(requestId));

@@ -50,7 +50,7 @@ class JsonRowsTest {
     Batch batch =
         Rows.batch(List.of(type), Arrays.stream(values).map(v -> row(v)).toList(), scope.arena());
     ByteBuf out = Unpooled.buffer();
-    new JsonRows(List.of(new Field("@", type))).write(batch, 0, batch.rows(), out);
+    Rows.encode(new JsonRows(List.of(new Field("@", type)), Style.PLAIN, false), batch, out);
     String text = out.toString(UTF_8);
     return List.of(text.substring(5, text.length() - 1).split("},\\{\"@\":"));
   }
@@ -80,11 +80,11 @@ class JsonRowsTest {
             Collections.nCopies(4, Type.BIGINT),
             List.of(row(1L, 2L, 3L, 4L), row(null, 6L, 7L, 8L)),
             scope.arena());
-    JsonRows rows = new JsonRows(fields);
+    JsonRows rows = new JsonRows(fields, Style.PLAIN, false);
     ByteBuf out = Unpooled.buffer();
-    rows.write(batch, 0, 0, out);
-    rows.write(batch, 1, 2, out);
-    rows.write(batch, 0, 1, out);
+    rows.write(batch, 0, 0, out, scope.arena());
+    rows.write(batch, 1, 2, out, scope.arena());
+    rows.write(batch, 0, 1, out, scope.arena());
     assertThat(out.toString(UTF_8))
         .isEqualTo(
             """
