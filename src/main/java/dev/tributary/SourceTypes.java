@@ -6,6 +6,9 @@ import dev.tributary.source.clickhouse.ClickHouseSourceType;
 import dev.tributary.source.csv.CsvSourceType;
 import dev.tributary.source.influxdb.InfluxSourceType;
 import dev.tributary.source.influxdb1.Influx1SourceType;
+import dev.tributary.source.mysql.MySql;
+import dev.tributary.source.postgres.Postgres;
+import dev.tributary.source.relational.RelationalSourceType;
 import java.util.List;
 
 /** Each kind of source is registered here. */
@@ -17,6 +20,8 @@ public final class SourceTypes {
         new ClickHouseSourceType(services),
         new InfluxSourceType(services),
         new Influx1SourceType(services),
+        new RelationalSourceType(new Postgres(), services),
+        new RelationalSourceType(new MySql(), services),
         new CsvSourceType(services));
   }
 }

@@ -1,6 +1,7 @@
 package dev.tributary.corpus;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.tributary.testing.DatabaseServer;
 import dev.tributary.testing.Influx1Server;
 import dev.tributary.testing.InfluxServer;
 import java.io.IOException;
@@ -31,6 +32,10 @@ public final class Deployment implements AutoCloseable {
             new InfluxStore(),
             "influxdb1",
             new Influx1Store(),
+            "postgres",
+            new DatabaseStore(DatabaseServer.POSTGRES),
+            "mysql",
+            new DatabaseStore(DatabaseServer.MYSQL),
             "csv",
             new CsvStore(directory));
   }

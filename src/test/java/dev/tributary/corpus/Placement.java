@@ -15,6 +15,8 @@ public enum Placement {
   CLICKHOUSE_COMPILING("clickhouse"),
   INFLUXDB("influxdb"),
   INFLUXDB_1("influxdb1"),
+  POSTGRES("postgres"),
+  MYSQL("mysql"),
   CSV("csv"),
   MIXED_1("clickhouse", "influxdb", "csv"),
   MIXED_2("influxdb", "csv", "clickhouse"),
