@@ -45,10 +45,12 @@ public final class JobRoutes {
 
   private final JobService.Provider provider;
   private final ApiOptions options;
+  private final RequestMemory memory;
 
-  JobRoutes(JobService.Provider provider, ApiOptions options) {
+  JobRoutes(JobService.Provider provider, ApiOptions options, RequestMemory memory) {
     this.provider = provider;
     this.options = options;
+    this.memory = memory;
   }
 
   @GET
@@ -74,11 +76,14 @@ public final class JobRoutes {
     Job job = service.jobs().named(name);
     TimeSpan backfill = backfill(http);
     String caller = Caller.of(http).name();
-    return BodyReader.read(http, options)
+    RequestMemory.Hold hold = memory.open();
+    return BodyReader.read(http, options, hold)
         .emitOn(Infrastructure.getDefaultWorkerPool())
         .map(body -> new RunRequest(JsonFields.parse(body).values(), backfill))
         .map(request -> service.runner().submit(job, request, caller))
         .map(run -> JsonObject.of("run_id", run.id(), "status", run.status().label()))
+        .onTermination()
+        .invoke(hold::close)
         .onFailure(QueryException.class)
         .transform(JobRoutes::refusal);
   }
