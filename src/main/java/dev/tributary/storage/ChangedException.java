@@ -7,6 +7,6 @@ public final class ChangedException extends IOException {
   private static final long serialVersionUID = 1L;
 
   public ChangedException(String name) {
-    super(name + " was changed or removed while it was read");
+    super(name + " changed or was removed while it was read");
   }
 }

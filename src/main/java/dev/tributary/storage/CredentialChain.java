@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.github.davidmoten.aws.lw.client.Credentials;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tributary.storage.Transport.Answer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,12 @@ final class CredentialChain {
           "http://(localhost|127(\\.\\d+){3}|\\[::1]|169\\.254\\.170\\.23?|\\[fd00:ec2::23])(:\\d+)?(/.*)?");
 
   private static final Duration EARLY = Duration.ofMinutes(5);
+  private static final int ATTEMPTS = 4;
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
+
+  /** What STS answers with the status 400, though a later request may succeed. */
+  private static final Set<String> PASSING_CODES = Set.of("Throttling", "IDPCommunicationError");
+
   private static final int NEARBY_SECONDS = 2;
   private static final int REMOTE_SECONDS = 20;
   private static final byte[] NO_BODY = {};
@@ -46,25 +54,47 @@ final class CredentialChain {
     this.transport = transport;
   }
 
-  synchronized Credentials current(String region) throws IOException {
-    Instant now = Instant.now();
-    if (keys == null || now.plus(EARLY).isAfter(keys.expiry)) {
+  Credentials current(String region) throws IOException {
+    String id = options.get(S3Options.ACCESS_KEY);
+    return id == null
+        ? remembered(region)
+        : lasting(id, options.get(S3Options.SECRET_KEY), options.get(S3Options.SESSION_TOKEN))
+            .credentials;
+  }
+
+  /** S3 has refused the keys, so they are looked for again. */
+  synchronized void forget() {
+    keys = null;
+  }
+
+  private synchronized Credentials remembered(String region) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      Instant now = Instant.now();
       try {
-        keys = find(region);
+        if (keys == null || now.plus(EARLY).isAfter(keys.expiry)) {
+          keys = find(region);
+        }
+        return keys.credentials;
       } catch (IOException e) {
-        if (keys == null || now.isAfter(keys.expiry)) {
+        if (keys != null && now.isBefore(keys.expiry)) {
+          return keys.credentials;
+        }
+        boolean passing = e instanceof PassingException || e.getCause() instanceof PassingException;
+        if (!passing || attempt == ATTEMPTS || !transport.mayRetry()) {
           throw e;
         }
+        Uninterruptibles.sleepUninterruptibly(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
       }
     }
-    return keys.credentials;
+  }
+
+  private static IOException refusal(Answer answer, String message) {
+    boolean passing =
+        S3Client.isPassing(answer) || PASSING_CODES.contains(Xml.refusal(answer).text("Code"));
+    return passing ? new PassingException(message, null) : new IOException(message);
   }
 
   private Keys find(String region) throws IOException {
-    String id = options.get(S3Options.ACCESS_KEY);
-    if (id != null) {
-      return lasting(id, options.get(S3Options.SECRET_KEY), options.get(S3Options.SESSION_TOKEN));
-    }
     String tokenFile = options.get("AWS_WEB_IDENTITY_TOKEN_FILE");
     if (tokenFile != null) {
       return webIdentity(tokenFile, region);
@@ -77,7 +107,7 @@ final class CredentialChain {
                 .formatted(key, S3Options.ACCESS_KEY, S3Options.SECRET_KEY));
       }
     }
-    id = profile.get("aws_access_key_id");
+    String id = profile.get("aws_access_key_id");
     if (id != null) {
       return lasting(id, profile.get("aws_secret_access_key"), profile.get("aws_session_token"));
     }
@@ -117,7 +147,7 @@ final class CredentialChain {
     Map<String, String> headers = Map.of("Content-Type", "application/x-www-form-urlencoded");
     Answer answer = transport.send("POST", url, headers, form.getBytes(UTF_8), REMOTE_SECONDS);
     if (answer.status() != 200) {
-      throw new IOException("STS refused the web identity: " + Xml.error(answer));
+      throw refusal(answer, "STS refused the web identity: " + Xml.error(answer));
     }
     Xml given = Xml.of(answer).child("AssumeRoleWithWebIdentityResult").child("Credentials");
     return temporary(given::text, "SessionToken");
@@ -175,7 +205,7 @@ final class CredentialChain {
       throws IOException {
     Answer answer = transport.send(method, url, headers, NO_BODY, seconds);
     if (answer.status() != 200) {
-      throw new IOException("the endpoint for AWS credentials answered " + answer.status());
+      throw refusal(answer, "the endpoint for AWS credentials answered " + answer.status());
     }
     return answer.text().strip();
   }

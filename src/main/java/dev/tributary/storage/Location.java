@@ -2,6 +2,7 @@ package dev.tributary.storage;
 
 import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.InvalidPathException;
@@ -59,6 +60,12 @@ public sealed interface Location {
     @Override
     public Store open(S3Options s3, Vertx vertx) {
       return new LocalStore(path);
+    }
+
+    /** Where the file of this name lies. By way of a URI it is UTF-8 on disk in every locale. */
+    public Path resolve(String name) {
+      return Path.of(
+          URI.create(path.toUri().toString().replaceFirst("/?$", "/") + Names.escape(name)));
     }
 
     @Override

@@ -25,6 +25,10 @@ final class Names {
     if (!isPlain(name)) {
       throw new IOException("'" + name + "' is not the name of a file inside the directory");
     }
+    return escape(name);
+  }
+
+  static String escape(String name) {
     return PATH.escape(name);
   }
 

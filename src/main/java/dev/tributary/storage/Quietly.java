@@ -6,10 +6,10 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** Closes what holds nothing that is still wanted. */
-final class Quietly {
+public final class Quietly {
   private Quietly() {}
 
-  static void close(Closeable file) {
+  public static void close(Closeable file) {
     try {
       file.close();
     } catch (IOException e) {

@@ -8,6 +8,7 @@ import com.github.davidmoten.aws.lw.client.HttpMethod;
 import com.github.davidmoten.aws.lw.client.MaxAttemptsExceededException;
 import com.github.davidmoten.aws.lw.client.Request;
 import com.github.davidmoten.aws.lw.client.ResponseInputStream;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import dev.tributary.storage.Transport.Answer;
 import io.vertx.core.Vertx;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URL;
+import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -28,6 +30,15 @@ final class S3Client implements AutoCloseable {
 
   private static final int FIRST_PAUSE_MILLIS = 200;
   private static final Set<Integer> PASSING = Set.of(408, 409, 429, 500, 502, 503, 504);
+
+  /** The refusals of keys that may have been replaced where they came from. */
+  private static final Set<String> STALE_KEYS =
+      Set.of(
+          "ExpiredToken",
+          "InvalidToken",
+          "TokenRefreshRequired",
+          "InvalidAccessKeyId",
+          "SignatureDoesNotMatch");
 
   private final String bucket;
   private final S3Options options;
@@ -78,6 +89,26 @@ final class S3Client implements AutoCloseable {
 
   /** The last answer, whatever its status. The key is empty for the bucket itself. */
   Answer send(HttpMethod method, String key, UnaryOperator<Request> details) throws IOException {
+    Answer answer = sendSigned(method, key, details);
+    if (answer.status() / 100 != 4 || !STALE_KEYS.contains(Xml.refusal(answer).text("Code"))) {
+      return answer;
+    }
+    credentials.forget();
+    return sendSigned(method, key, details);
+  }
+
+  /** Writes content. A bucket with Object Lock takes none without a checksum of this kind. */
+  @SuppressWarnings("deprecation") // S3 names the hash.
+  Answer put(String key, byte[] content, UnaryOperator<Request> details) throws IOException {
+    String md5 = Base64.getEncoder().encodeToString(Hashing.md5().hashBytes(content).asBytes());
+    return send(
+        HttpMethod.PUT,
+        key,
+        request -> details.apply(request.requestBody(content).header("Content-MD5", md5)));
+  }
+
+  private Answer sendSigned(HttpMethod method, String key, UnaryOperator<Request> details)
+      throws IOException {
     Address to = address();
     Attempts attempts = new Attempts();
     Integer most =
@@ -90,8 +121,8 @@ final class S3Client implements AutoCloseable {
             .retryMaxAttempts(most == null ? ATTEMPTS : Math.max(1, most))
             .retryInitialInterval(FIRST_PAUSE_MILLIS, MILLISECONDS)
             .retryJitter(0.1)
-            .retryCondition(_ -> !transport.isHurried() && isPassing(attempts.last()))
-            .retryException(failure -> !transport.isHurried() && failure instanceof IOException)
+            .retryCondition(_ -> transport.mayRetry() && isPassing(attempts.last()))
+            .retryException(failure -> transport.mayRetry() && failure instanceof IOException)
             .build();
     try {
       Request request = client.url(to.url + (key.isEmpty() ? "" : Names.toPath(key)));
@@ -102,7 +133,7 @@ final class S3Client implements AutoCloseable {
     }
   }
 
-  private static boolean isPassing(Answer answer) {
+  static boolean isPassing(Answer answer) {
     return PASSING.contains(answer.status())
         || (answer.status() == 400 && Xml.refusal(answer).text("Code").equals("RequestTimeout"));
   }

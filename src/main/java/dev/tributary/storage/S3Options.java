@@ -3,6 +3,7 @@ package dev.tributary.storage;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variables the environment, in which AWS's standard variables count
  * @param caFile PEM certificates to trust in place of the JVM's
+ * @param changing variables that are asked for at each use, and which may block
  */
-public record S3Options(Map<String, String> variables, @Nullable String caFile) {
+public record S3Options(
+    Map<String, String> variables,
+    @Nullable String caFile,
+    Map<String, Supplier<String>> changing) {
   public static final String ENDPOINT = "AWS_ENDPOINT_URL_S3";
   public static final String REGION = "AWS_REGION";
   public static final String ACCESS_KEY = "AWS_ACCESS_KEY_ID";
@@ -23,6 +28,10 @@ public record S3Options(Map<String, String> variables, @Nullable String caFile) 
   /** What {@link #isEndpoint} asks for. */
   public static final String ENDPOINT_FORM =
       "must be http://host:port or https://host:port, without credentials or a query";
+
+  public S3Options(Map<String, String> variables, @Nullable String caFile) {
+    this(variables, caFile, Map.of());
+  }
 
   public static boolean isEndpoint(String text) {
     try {
@@ -36,7 +45,8 @@ public record S3Options(Map<String, String> variables, @Nullable String caFile) 
   /** The first of these variables that is set and not blank. */
   @Nullable String get(String... names) {
     for (String name : names) {
-      String value = variables.get(name);
+      Supplier<String> current = changing.get(name);
+      String value = current == null ? variables.get(name) : current.get();
       if (value != null && !value.isBlank()) {
         return value.strip();
       }

@@ -2,7 +2,6 @@ package dev.tributary.storage;
 
 import static com.github.davidmoten.aws.lw.client.HttpMethod.DELETE;
 import static com.github.davidmoten.aws.lw.client.HttpMethod.GET;
-import static com.github.davidmoten.aws.lw.client.HttpMethod.PUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Longs;
@@ -167,13 +166,13 @@ final class S3Store implements Store {
   public @Nullable String replace(String name, byte[] content, @Nullable String version)
       throws IOException {
     Answer answer =
-        client.send(
-            PUT,
+        client.put(
             prefix + name,
+            content,
             request ->
                 version == null
-                    ? request.requestBody(content).header("If-None-Match", "*")
-                    : request.requestBody(content).header("If-Match", version));
+                    ? request.header("If-None-Match", "*")
+                    : request.header("If-Match", version));
     if (answer.status() != 412 && !isAbsent(answer)) {
       return etag(client.require(answer, "write " + name));
     }

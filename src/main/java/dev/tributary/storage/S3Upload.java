@@ -3,7 +3,6 @@ package dev.tributary.storage;
 import static com.github.davidmoten.aws.lw.client.HttpMethod.DELETE;
 import static com.github.davidmoten.aws.lw.client.HttpMethod.HEAD;
 import static com.github.davidmoten.aws.lw.client.HttpMethod.POST;
-import static com.github.davidmoten.aws.lw.client.HttpMethod.PUT;
 
 import com.google.common.xml.XmlEscapers;
 import dev.tributary.storage.Transport.Answer;
@@ -50,10 +49,7 @@ final class S3Upload extends Upload {
     byte[] part = buffer.take();
     String number = Integer.toString(++parts);
     Answer answer =
-        client.send(
-            PUT,
-            key,
-            request -> request.query("partNumber", number).query("uploadId", id).requestBody(part));
+        client.put(key, part, request -> request.query("partNumber", number).query("uploadId", id));
     String etag = S3Store.etag(client.require(answer, "take a part of " + key));
     receipts.append(
         "<Part><PartNumber>%s</PartNumber><ETag>%s</ETag></Part>"

@@ -1,7 +1,6 @@
 package dev.tributary.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.netty.buffer.Unpooled;
@@ -11,16 +10,22 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +38,14 @@ final class Transport implements AutoCloseable {
   private static final int IDLE_SECONDS = 60;
   private static final int HURRIED_SECONDS = 3;
   private static final int CONNECTIONS = 32;
+  private static final int GLANCE_MILLIS = 50;
 
   /** S3 closes a connection that has been idle for a little longer. */
   private static final int KEEP_ALIVE_SECONDS = 4;
 
   private final HttpClient client;
+  private final Set<HttpConnection> used =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
   private volatile boolean hurried;
 
   record Answer(int status, MultiMap headers, Buffer body) {
@@ -67,21 +75,62 @@ final class Transport implements AutoCloseable {
   @SuppressWarnings("deprecation") // No other way wraps an array without copying it.
   Answer send(String method, String url, Map<String, String> headers, byte[] body, int seconds)
       throws IOException {
-    RequestOptions request = new RequestOptions().setMethod(HttpMethod.valueOf(method));
-    Future<Answer> answer;
-    try {
-      headers.forEach(request.setAbsoluteURI(url)::putHeader);
-      Buffer content = Buffer.buffer(Unpooled.wrappedBuffer(body));
-      answer =
-          client
-              .request(request)
-              .compose(
-                  open -> open.exceptionHandler(_ -> {}).send(content).compose(Transport::read));
-    } catch (RuntimeException e) {
-      // Its message may quote a header.
-      throw new IOException("a URL, key or token holds characters that HTTP does not allow");
+    for (int stale = 0; ; stale++) {
+      RequestOptions request = new RequestOptions().setMethod(HttpMethod.valueOf(method));
+      Exchange exchange = new Exchange();
+      Future<Answer> answer;
+      try {
+        headers.forEach(request.setAbsoluteURI(url)::putHeader);
+        Buffer content = Buffer.buffer(Unpooled.wrappedBuffer(body));
+        answer = client.request(request).compose(open -> exchange.run(open, content));
+      } catch (RuntimeException e) {
+        // Its message may quote a header.
+        throw new IOException("a URL, key or token holds characters that HTTP does not allow");
+      }
+      try {
+        return await(answer.toCompletionStage().toCompletableFuture(), url, seconds);
+      } catch (IOException e) {
+        // All of a pool's connections may have gone stale at once, which says nothing of the
+        // server.
+        boolean again = answer.failed() && exchange.mayBeStale && method.equals("GET");
+        exchange.abandon();
+        if (!again || stale == CONNECTIONS) {
+          throw e;
+        }
+      }
     }
-    return await(answer.toCompletionStage().toCompletableFuture(), url, seconds);
+  }
+
+  /** One request, which its caller may give up. */
+  private final class Exchange {
+    private volatile @Nullable HttpClientRequest request;
+    private volatile boolean abandoned;
+
+    /** Whether nothing has come back on a connection that had been used before. */
+    volatile boolean mayBeStale;
+
+    Future<Answer> run(HttpClientRequest open, Buffer content) {
+      request = open.exceptionHandler(_ -> {});
+      if (abandoned) {
+        open.reset();
+        return Future.failedFuture("abandoned");
+      }
+      mayBeStale = !used.add(open.connection());
+      return open.send(content)
+          .compose(
+              response -> {
+                mayBeStale = false;
+                return read(response).onSuccess(_ -> request = null);
+              });
+    }
+
+    void abandon() {
+      abandoned = true;
+      HttpClientRequest open = request;
+      if (open != null) {
+        open.reset();
+      }
+    }
   }
 
   private static Future<Answer> read(HttpClientResponse response) {
@@ -94,18 +143,21 @@ final class Transport implements AutoCloseable {
 
   private Answer await(CompletableFuture<Answer> answer, String url, int seconds)
       throws IOException {
-    for (int waited = 1; ; waited++) {
+    for (int glances = 1; !Patience.isOver(); glances++) {
       try {
-        return Uninterruptibles.getUninterruptibly(answer, 1, SECONDS);
+        return Uninterruptibles.getUninterruptibly(answer, GLANCE_MILLIS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException e) {
+        int waited = glances / (1000 / GLANCE_MILLIS);
         if (waited >= (hurried ? Math.min(seconds, HURRIED_SECONDS) : seconds)) {
-          throw new IOException(server(url) + " did not answer in " + waited + " s", e);
+          throw new PassingException(server(url) + " did not answer in " + waited + " s", e);
         }
       } catch (ExecutionException e) {
         Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-        throw new IOException("no answer from " + server(url) + ": " + cause.getMessage(), cause);
+        throw new PassingException(
+            "no answer from " + server(url) + ": " + cause.getMessage(), cause);
       }
     }
+    throw new IOException("nobody waits for the answer of " + server(url));
   }
 
   private static String server(String url) {
@@ -116,8 +168,8 @@ final class Transport implements AutoCloseable {
     hurried = true;
   }
 
-  boolean isHurried() {
-    return hurried;
+  boolean mayRetry() {
+    return !hurried && !Patience.isOver();
   }
 
   @Override

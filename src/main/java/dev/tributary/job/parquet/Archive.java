@@ -6,6 +6,7 @@ import dev.tributary.job.JobException;
 import dev.tributary.job.JobException.Kind;
 import dev.tributary.job.parquet.Manifest.Contents;
 import dev.tributary.job.parquet.Manifest.DataFile;
+import dev.tributary.storage.ExportNames;
 import dev.tributary.storage.Lease;
 import dev.tributary.storage.Location;
 import dev.tributary.storage.Store;
@@ -161,7 +162,7 @@ final class Archive {
   private void tidy() throws IOException {
     Contents now = manifest.contents();
     List<String> hidden =
-        now.files().stream().map(DataFile::path).filter(Incoming::isHidden).toList();
+        now.files().stream().map(DataFile::path).filter(ExportNames::isHidden).toList();
     if (!hidden.isEmpty()) {
       Incoming.show(store, hidden, manifest.leftovers());
       Parallel.each(manifest.leftovers(), store::delete);

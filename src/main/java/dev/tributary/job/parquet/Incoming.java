@@ -3,6 +3,7 @@ package dev.tributary.job.parquet;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.tributary.job.parquet.Manifest.DataFile;
+import dev.tributary.storage.ExportNames;
 import dev.tributary.storage.Store;
 import java.io.IOException;
 import java.util.List;
@@ -14,27 +15,10 @@ import java.util.Map;
  * partition of one file never shows both the old rows and the new, or neither.
  */
 final class Incoming {
-  private static final String PREFIX = Store.PRIVATE + "incoming/";
-  private static final String SUFFIX = ".tmp";
-
   private Incoming() {}
 
-  /** It keeps the partition's directories, from which readers take columns. */
-  static String hidden(String path) {
-    return PREFIX + path + SUFFIX;
-  }
-
-  static boolean isHidden(String path) {
-    return path.startsWith(PREFIX) && path.endsWith(SUFFIX);
-  }
-
-  /** The real name of a file, hidden or not. */
-  static String shown(String path) {
-    return isHidden(path) ? path.substring(PREFIX.length(), path.length() - SUFFIX.length()) : path;
-  }
-
   static DataFile shown(DataFile file) {
-    return new DataFile(shown(file.path()), file.rows(), file.bytes(), file.times());
+    return new DataFile(ExportNames.shown(file.path()), file.rows(), file.bytes(), file.times());
   }
 
   /** Goes through the partitions one by one. It can be done again from wherever it stopped. */
@@ -46,7 +30,7 @@ final class Incoming {
       for (String file : coming) {
         // No old file goes until all the new are there.
         boolean swaps = !going.isEmpty() && file.equals(coming.getLast());
-        store.link(file, shown(file), swaps ? going.getFirst() : null);
+        store.link(file, ExportNames.shown(file), swaps ? going.getFirst() : null);
       }
       for (String file : going) {
         store.delete(file);
@@ -55,6 +39,7 @@ final class Incoming {
   }
 
   private static Map<String, List<String>> byPartition(List<String> paths) {
-    return paths.stream().collect(groupingBy(path -> shown(path).replaceFirst("[^/]*$", "")));
+    return paths.stream()
+        .collect(groupingBy(path -> ExportNames.shown(path).replaceFirst("[^/]*$", "")));
   }
 }

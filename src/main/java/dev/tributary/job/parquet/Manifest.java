@@ -1,6 +1,7 @@
 package dev.tributary.job.parquet;
 
 import dev.tributary.job.TimeSpan;
+import dev.tributary.storage.ExportNames;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -73,6 +74,6 @@ record Manifest(
 
   /** Whether an export could have given a file this name. No other file is ever deleted. */
   static boolean isOurs(String path) {
-    return FILE.matcher(Incoming.shown(path)).matches();
+    return FILE.matcher(ExportNames.shown(path)).matches();
   }
 }

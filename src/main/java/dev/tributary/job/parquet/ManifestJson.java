@@ -17,7 +17,7 @@ import dev.tributary.job.TimeSpan;
 import dev.tributary.job.parquet.Manifest.Contents;
 import dev.tributary.job.parquet.Manifest.DataFile;
 import dev.tributary.job.parquet.Manifest.StoredColumn;
-import dev.tributary.storage.Store;
+import dev.tributary.storage.ExportNames;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The manifest's file. The list of files is streamed, since as a tree it could fill the heap. */
 final class ManifestJson {
-  static final String NAME = Store.PRIVATE + "manifest.json";
-  static final int FORMAT_VERSION = 1;
+  static final String NAME = ExportNames.MANIFEST;
+  static final int FORMAT_VERSION = ExportNames.FORMAT_VERSION;
 
   private ManifestJson() {}
 

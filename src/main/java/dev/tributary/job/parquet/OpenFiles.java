@@ -7,6 +7,7 @@ import dev.tributary.job.JobException;
 import dev.tributary.job.Run;
 import dev.tributary.job.TimeSpan;
 import dev.tributary.job.parquet.Manifest.DataFile;
+import dev.tributary.storage.ExportNames;
 import dev.tributary.storage.Location;
 import dev.tributary.storage.Store;
 import dev.tributary.storage.Upload;
@@ -90,7 +91,7 @@ final class OpenFiles implements AutoCloseable {
     if (file == null) {
       requireRoomFor(started + 1);
       String path = partition.directory() + Manifest.fileName(generation, started++, run.id());
-      file = new OpenFile(partition, hidden ? Incoming.hidden(path) : path);
+      file = new OpenFile(partition, hidden ? ExportNames.hidden(path) : path);
       open.put(partition, file);
     }
     return file;

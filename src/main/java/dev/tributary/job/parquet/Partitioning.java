@@ -6,6 +6,7 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
 import dev.tributary.config.YamlMap;
+import dev.tributary.storage.ExportNames;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A destination's {@code partition_by}, and the names of its directories in Hive's style. */
 record Partitioning(List<Part> parts) {
   private static final String KEY = "partition_by";
-  private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+  private static final String NULL = ExportNames.NULL_PARTITION;
   private static final Pattern TIME = Pattern.compile("(?i)(day|hour) *\\( *(.+?) *\\)");
 
   /** What Linux's file systems allow a name. */

@@ -3,14 +3,12 @@ package dev.tributary.source.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tributary.batch.Arena;
-import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -18,17 +16,15 @@ import java.util.Objects;
  * Decoded rows on the heap, where they belong to no query. They are in Arrow's layout, so a batch
  * is a plain copy.
  *
- * @param vectors the decoded columns, by their position in the table
+ * @param vectors the decoded columns, by their position in the file
  */
 record Chunk(int rows, Map<Integer, Vector> vectors) {
   int bytes() {
     return vectors.values().stream().mapToInt(Vector::bytes).sum();
   }
 
-  Batch toBatch(List<Integer> columns, Arena arena) {
-    return new Batch(
-        columns.stream().map(i -> Objects.requireNonNull(vectors.get(i)).toColumn(arena)).toList(),
-        rows);
+  Column column(int place, Arena arena) {
+    return Objects.requireNonNull(vectors.get(place)).toColumn(arena);
   }
 
   /** One column, which is filled by one thread and only read afterwards. */

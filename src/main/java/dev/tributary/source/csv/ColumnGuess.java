@@ -51,7 +51,7 @@ final class ColumnGuess {
     this.name = name;
     this.layout = layout;
     CsvOptions options = layout.options();
-    if (options.textColumns().stream().noneMatch(name::equalsIgnoreCase)) {
+    if (!options.isText(name)) {
       readings.add(new Reading(Type.BOOLEAN, Spelling.COMMON));
       offer(options.numbers(), Type.BIGINT, Type.DOUBLE);
       offer(options.dates(), Type.DATE, Type.TIMESTAMP);
@@ -117,19 +117,51 @@ final class ColumnGuess {
     }
   }
 
-  /** A column without values is read as {@code ifEmpty} says. */
-  Result result(Reading ifEmpty) {
-    if (readings.isEmpty() || (!hasValues && stray != null)) {
-      return new Result(name, Reading.TEXT, null);
+  /**
+   * How each file's part of one column is read, all as one type. Files settle each other's
+   * spellings where they can share one, and otherwise each keeps its own.
+   *
+   * @param ifEmpty the reading of a column without values
+   */
+  static List<Result> results(List<ColumnGuess> parts, Reading ifEmpty) {
+    List<ColumnGuess> filled = parts.stream().filter(part -> part.hasValues).toList();
+    if (filled.isEmpty()) {
+      boolean text = parts.stream().anyMatch(part -> part.readings.isEmpty() || part.stray != null);
+      return all(parts, text ? Reading.TEXT : ifEmpty);
     }
-    if (!hasValues) {
-      return new Result(name, ifEmpty, null);
+    List<Reading> shared = new ArrayList<>(filled.getFirst().readings);
+    filled.forEach(part -> shared.retainAll(part.readings));
+    if (!shared.isEmpty()) {
+      return parts.stream().map(part -> part.result(shared)).toList();
     }
-    Reading best = readings.getFirst();
-    return new Result(name, best, doubt(best));
+    for (Type type : List.of(Type.BIGINT, Type.DOUBLE, Type.DATE, Type.TIMESTAMP)) {
+      if (filled.stream().noneMatch(part -> part.from(type).isEmpty())) {
+        return parts.stream().map(part -> part.result(part.from(type))).toList();
+      }
+    }
+    if (filled.stream().noneMatch(part -> part.readings.isEmpty())) {
+      LOG.warning(
+          "Source '%s': column %s is text, since its files hold values of different types"
+              .formatted(parts.getFirst().layout.options().source(), quote(parts.getFirst().name)));
+    }
+    return all(parts, Reading.TEXT);
   }
 
-  private @Nullable String doubt(Reading best) {
+  private static List<Result> all(List<ColumnGuess> parts, Reading reading) {
+    return parts.stream().map(part -> new Result(part.name, reading, null)).toList();
+  }
+
+  /** The readings that are left, from the first of this type on. */
+  private List<Reading> from(Type type) {
+    return readings.stream().dropWhile(reading -> !reading.type().equals(type)).toList();
+  }
+
+  private Result result(List<Reading> left) {
+    return new Result(name, left.getFirst(), doubt(left));
+  }
+
+  private @Nullable String doubt(List<Reading> left) {
+    Reading best = left.getFirst();
     if (stray != null) {
       return describe(
           stray,
@@ -139,7 +171,7 @@ final class ColumnGuess {
     if (uncommon == null) {
       return null;
     }
-    boolean rivals = readings.getLast().spelling() != best.spelling();
+    boolean rivals = left.getLast().spelling() != best.spelling();
     if (!best.type().isNumber()) {
       return rivals
           ? describe(

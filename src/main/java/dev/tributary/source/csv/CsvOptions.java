@@ -4,9 +4,6 @@ import dev.tributary.batch.QueryException;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.csv.Reading.Spelling;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -17,12 +14,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source's checked settings. What is null is found out from the file.
  *
- * @param pinned whether the file is read once and never again
+ * @param file the name of the file that is being read, for messages
  */
 record CsvOptions(
     String source,
-    Path path,
-    boolean pinned,
+    String file,
     Charset encoding,
     @Nullable Character delimiter,
     @Nullable Integer skipRows,
@@ -34,7 +30,7 @@ record CsvOptions(
     Set<String> nullValues,
     Set<String> textColumns) {
 
-  private static final List<String> NAMES =
+  static final List<String> NAMES =
       List.of(
           "has_header",
           "delimiter",
@@ -48,22 +44,9 @@ record CsvOptions(
           "text_columns");
 
   static CsvOptions of(SourceDefinition source) {
-    if (source.writable()) {
-      throw source.refuse("access_mode", "a csv source cannot be written; use read_only");
-    }
-    if (source.catalog()) {
-      throw source.refuse("hierarchy_level", "a csv source is one table and cannot be a catalog");
-    }
-    Path path = path(source);
-    for (String name : source.options().keySet()) {
-      if (!NAMES.contains(name)) {
-        throw source.refuse("options." + name, "is not one of " + String.join(", ", NAMES));
-      }
-    }
     return new CsvOptions(
         source.name(),
-        path,
-        source.enableCache(),
+        "",
         encoding(source),
         delimiter(source),
         count(source, "skip_rows"),
@@ -76,13 +59,33 @@ record CsvOptions(
         list(source, "text_columns"));
   }
 
+  CsvOptions in(String other) {
+    return new CsvOptions(
+        source,
+        other,
+        encoding,
+        delimiter,
+        skipRows,
+        hasHeader,
+        hasTotalsRow,
+        inferredRows,
+        numbers,
+        dates,
+        nullValues,
+        textColumns);
+  }
+
+  boolean isText(String column) {
+    return textColumns.stream().anyMatch(column::equalsIgnoreCase);
+  }
+
   boolean isNull(String cell) {
     return cell.isEmpty() || (!nullValues.isEmpty() && nullValues.contains(cell));
   }
 
   /** Says where in the file something is wrong. */
   String at(long line, String reason) {
-    return "Source '%s': %s line %d: %s".formatted(source, path.getFileName(), line, reason);
+    return "Source '%s': %s line %d: %s".formatted(source, file, line, reason);
   }
 
   QueryException fault(long line, String reason) {
@@ -92,28 +95,6 @@ record CsvOptions(
   /** A cell as a message shows it: short, and on one line. */
   static String quote(String cell) {
     return "'" + cell.replaceFirst("(?s)^(.{40}).+", "$1...").replaceAll("\\p{Cntrl}", " ") + "'";
-  }
-
-  private static Path path(SourceDefinition source) {
-    String text = source.path();
-    if (text == null || text.isBlank()) {
-      throw source.refuse("path", "is required");
-    }
-    if (text.matches("(?s)\\w{2,}://.*")) {
-      String scheme = text.substring(0, text.indexOf(':'));
-      throw source.refuse("path", scheme + ":// is not supported yet; give a local file's path");
-    }
-    Path path;
-    try {
-      path = Path.of(text).toAbsolutePath();
-    } catch (InvalidPathException e) {
-      throw source.refuse("path", "is not a file name in this locale: " + e.getReason());
-    }
-    if (!Files.isRegularFile(path)) {
-      throw source.refuse(
-          "path", path + (Files.exists(path) ? " is not a file" : " does not exist"));
-    }
-    return path;
   }
 
   private static Charset encoding(SourceDefinition source) {

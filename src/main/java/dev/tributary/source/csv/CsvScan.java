@@ -2,126 +2,124 @@ package dev.tributary.source.csv;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
+import dev.tributary.batch.Field;
 import dev.tributary.batch.QueryException;
-import dev.tributary.batch.QueryException.Code;
-import dev.tributary.batch.Scope;
-import dev.tributary.batch.Stage;
-import dev.tributary.source.SourceColumn;
-import dev.tributary.source.SourceQuery;
-import io.smallrye.mutiny.Multi;
+import dev.tributary.source.files.Bounds;
+import dev.tributary.source.files.FileScan;
+import dev.tributary.source.files.Part;
+import dev.tributary.source.files.Partitions;
+import dev.tributary.source.files.Repeated;
+import dev.tributary.source.files.SourceFiles;
+import dev.tributary.storage.Quietly;
+import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A read of some of a file's columns.
- *
- * @param planned all of the table's columns, as they were when the query was planned
- */
-record CsvScan(CsvSource source, List<SourceColumn> planned, List<Integer> wanted)
-    implements SourceQuery {
-  @Override
-  public String text() {
-    return wanted.stream()
-        .map(column -> planned.get(column).name())
-        .collect(Collectors.joining(", ", "read " + source.name() + " (", ")"));
+/** One file's share of a scan. */
+record CsvScan(FileScan scan, List<Field> fields, CsvTable.File file, SourceFiles source) {
+  /** Opens the file. */
+  interface Opening {
+    OpenFile open() throws IOException;
   }
 
-  @Override
-  public Multi<Batch> read(Scope scope, LongConsumer received) {
-    Multi<Chunk> chunks = Multi.createFrom().deferred(() -> new Cursor().chunks());
-    return scope.pipe(chunks, _ -> new Copy(received));
+  private interface Chunks {
+    @Nullable Chunk next() throws IOException;
   }
 
-  private void check(Snapshot snapshot) {
-    if (!CsvSource.columns(snapshot).equals(planned)) {
-      throw new QueryException(
-          Code.SCHEMA_CHANGED,
-          "Source '" + source.name() + "': the file's columns or their types have changed");
-    }
-    for (int column : wanted) {
-      String doubt = snapshot.columns().get(column).doubt();
+  /** Whether the file's directories let any of its rows satisfy the conditions. */
+  boolean isNeeded() {
+    return scan.sieve().mayMatch(i -> place(i) < 0 ? Bounds.of(outside(i)) : Bounds.UNKNOWN);
+  }
+
+  void requireNoDoubt() {
+    for (int place : stored()) {
+      String doubt = file.decoding().columns().get(place).doubt();
       if (doubt != null) {
-        throw new QueryException(Code.SOURCE_FAILED, doubt);
+        throw new QueryException(QueryException.Code.SOURCE_FAILED, doubt);
       }
     }
   }
 
-  /** One subscription's hold on the file. No thread waits while nothing is demanded. */
-  private final class Cursor {
-    private volatile CsvFile.@Nullable Streamed held;
-    private volatile boolean ended;
+  private int place(int wanted) {
+    return file.places().get(scan.plan().columns().get(wanted));
+  }
 
-    Multi<Chunk> chunks() {
-      return source
-          .blocking(this::open)
-          .onItem()
-          .transformToMulti(chunks -> chunks)
-          .onTermination()
-          .invoke(this::end);
-    }
+  private List<Integer> stored() {
+    return scan.plan().columns().stream()
+        .map(file.places()::get)
+        .filter(place -> place >= 0)
+        .toList();
+  }
 
-    private Multi<Chunk> open() throws IOException {
-      return switch (source.file().open()) {
-        case CsvFile.Decoded decoded -> {
-          check(decoded.snapshot());
-          yield Multi.createFrom().iterable(decoded.chunks());
-        }
-        case CsvFile.Streamed streamed -> {
-          held = streamed;
-          if (ended) {
-            streamed.close();
-          }
-          check(streamed.snapshot());
-          ChunkReader reader = streamed.snapshot().read(streamed.file(), wanted);
-          yield Multi.createBy()
-              .repeating()
-              .uni(() -> source.blocking(() -> Optional.ofNullable(reader.next())))
-              .until(Optional::isEmpty)
-              .map(Optional::orElseThrow);
-        }
-      };
-    }
+  private @Nullable Object outside(int wanted) {
+    int column = scan.plan().columns().get(wanted);
+    return Partitions.value(file.texts().get(column), fields.get(column), file.listed(), source);
+  }
 
-    private void end() {
-      ended = true;
-      CsvFile.Streamed streamed = held;
-      if (streamed != null) {
-        source
-            .vertx()
-            .executeBlocking(
-                () -> {
-                  streamed.close();
-                  return null;
-                },
-                false);
+  Part.Rows of(List<Chunk> decoded) {
+    return state -> {
+      Iterator<Chunk> chunks = decoded.iterator();
+      return new Cursor(() -> chunks.hasNext() ? chunks.next() : null, List.of(), state);
+    };
+  }
+
+  Part.Rows streamed(Opening opening) {
+    return state -> {
+      List<Closeable> held = new ArrayList<>();
+      try {
+        OpenFile open = opening.open();
+        held.add(open);
+        Text text = file.decoding().snapshot().text(open);
+        held.add(text);
+        return new Cursor(file.decoding().read(text, stored())::next, held, state);
+      } catch (IOException | RuntimeException e) {
+        held.forEach(Quietly::close);
+        throw e;
       }
-    }
+    };
   }
 
   /** Copies each chunk into the query's memory. */
-  private final class Copy implements Stage<Chunk, Batch> {
-    private final LongConsumer received;
-    private @Nullable Chunk pending;
+  private final class Cursor implements Part.Cursor {
+    private final Chunks chunks;
+    private final List<Closeable> held;
+    private final Map<Integer, Repeated> constants = new HashMap<>();
 
-    Copy(LongConsumer received) {
-      this.received = received;
+    Cursor(Chunks chunks, List<Closeable> held, Arena state) {
+      this.chunks = chunks;
+      this.held = held;
+      for (int i = 0; i < scan.plan().columns().size(); i++) {
+        if (place(i) < 0) {
+          constants.put(i, new Repeated(outside(i), scan.columns().get(i).type(), state));
+        }
+      }
     }
 
     @Override
-    public void add(Chunk chunk, Arena scratch) {
-      received.accept(chunk.bytes());
-      pending = chunk;
+    public @Nullable Batch next(Arena scratch) throws IOException {
+      Chunk chunk = chunks.next();
+      if (chunk == null) {
+        return null;
+      }
+      scan.received().accept(chunk.bytes());
+      List<Column> columns = new ArrayList<>();
+      for (int i = 0; i < scan.plan().columns().size(); i++) {
+        Repeated constant = constants.get(i);
+        columns.add(
+            constant == null ? chunk.column(place(i), scratch) : constant.take(chunk.rows()));
+      }
+      return new Batch(columns, chunk.rows());
     }
 
     @Override
-    public @Nullable Batch next(Arena scratch) {
-      Chunk chunk = pending;
-      pending = null;
-      return chunk == null ? null : chunk.toBatch(wanted, scratch);
+    public void close() {
+      held.forEach(Quietly::close);
     }
   }
 }

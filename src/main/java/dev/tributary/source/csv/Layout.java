@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +28,12 @@ record Layout(CsvOptions options, char delimiter, int skipped, List<String> name
     }
   }
 
-  static Layout detect(CsvOptions options, Supplier<InputStream> bytes) throws IOException {
+  /** Gives the file's bytes from their start. */
+  interface Start {
+    InputStream get() throws IOException;
+  }
+
+  static Layout detect(CsvOptions options, Start bytes) throws IOException {
     int skipped = requireNonNullElse(options.skipRows(), 0);
     String delimiters = ",;\t|";
     List<Row> lines = head(options, bytes.get(), '\0', skipped, false);
@@ -85,7 +89,7 @@ record Layout(CsvOptions options, char delimiter, int skipped, List<String> name
       throws IOException {
     Records records = new Records(options, bytes, delimiter, skipped);
     List<Row> rows = new ArrayList<>();
-    try {
+    try (bytes) {
       Row row;
       while (rows.size() < SAMPLE_ROWS && (row = records.next()) != null) {
         rows.add(row);

@@ -1,6 +1,6 @@
 /**
- * A local CSV file as a typed table. {@code CsvSource} serves the {@code Snapshot} that {@code
- * CsvFile} keeps in step with the file.
+ * CSV files as a typed table. {@code CsvFile} keeps a {@code Snapshot} in step with each file,
+ * {@code CsvTable} unites them, and {@code CsvSource} serves that.
  */
 @NullMarked
 package dev.tributary.source.csv;

@@ -1,6 +1,7 @@
 package dev.tributary.source.files;
 
 import dev.tributary.algebra.Plan;
+import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Scope;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.SourceTable;
@@ -18,6 +19,15 @@ public record FileScan(Plan.Scan plan, Sieve sieve, Scope scope, LongConsumer re
   /** The table as it was when the query was planned. */
   public SourceTable table() {
     return (SourceTable) plan.table();
+  }
+
+  /** Fails, so that the query is planned again, unless the table still has these columns. */
+  public void requireColumns(List<SourceColumn> current) {
+    if (!current.equals(table().columns())) {
+      throw new QueryException(
+          QueryException.Code.SCHEMA_CHANGED,
+          "Source '" + table().source() + "': the columns or their types have changed");
+    }
   }
 
   /** The columns to read, in their order. */

@@ -21,7 +21,7 @@ public sealed interface Part {
   /** Rows that are read in one go. All its calls run under the scope's guard, one at a time. */
   @FunctionalInterface
   non-sealed interface Rows extends Part {
-    /** The arena is closed after the cursor's last use, so a cursor holds nothing else. */
+    /** The arena is closed after the cursor's last use. */
     Cursor open(Arena state) throws IOException;
   }
 
@@ -30,5 +30,8 @@ public sealed interface Part {
   interface Cursor {
     /** The next batch, or null at the end. The arena is closed after each call. */
     @Nullable Batch next(Arena scratch) throws IOException;
+
+    /** Called once, however the read ends, and perhaps without the guard. */
+    default void close() {}
   }
 }

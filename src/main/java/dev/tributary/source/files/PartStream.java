@@ -88,6 +88,14 @@ final class PartStream extends AbstractMulti<Batch> {
     Slot(Part part) {
       this.part = part;
     }
+
+    void close() {
+      if (cursor != null) {
+        cursor.close();
+        cursor = null;
+      }
+      state.close();
+    }
   }
 
   private final class Run implements Flow.Subscription {
@@ -101,12 +109,12 @@ final class PartStream extends AbstractMulti<Batch> {
     /** The most that one part has held for its cursor. */
     private final AtomicLong footprint = new AtomicLong();
 
+    private final AtomicLong progress = new AtomicLong();
     private volatile boolean ended;
 
     // The rest belongs to the one thread that drains.
     private final List<Slot> window = new ArrayList<>();
     private final Deque<Slot> later = new ArrayDeque<>(List.of(new Slot(root)));
-    private long progress;
 
     Run(MultiSubscriber<? super Batch> downstream) {
       this.downstream = downstream;
@@ -158,13 +166,13 @@ final class PartStream extends AbstractMulti<Batch> {
       if (batch != null) {
         head.queuedBytes.addAndGet(-weight(batch));
         Subscriptions.produced(demand, 1);
-        progress++;
+        progress.incrementAndGet();
         downstream.onItem(batch);
         return true;
       }
       if (done && head.part instanceof Part.Rows && head.outputs.isEmpty()) {
         window.removeFirst();
-        progress++;
+        progress.incrementAndGet();
         return true;
       }
       return false;
@@ -205,16 +213,18 @@ final class PartStream extends AbstractMulti<Batch> {
           start(slot, threads.waiting(), () -> split(slot, group));
         } else if (slot.part instanceof Part.Rows rows && !behindGroup) {
           boolean affordable = slot.cursor != null || footprint.get() * 2 * (i + 1) < room;
-          boolean wanted = i == 0 || (progress >= SERIAL_BATCHES && affordable);
-          if (wanted && slot.queuedBytes.get() <= ahead / 2) {
+          boolean wanted = i == 0 || (progress.get() >= SERIAL_BATCHES && affordable);
+          if (wanted && hasRoom(slot, ahead / 2)) {
             Executor pool = threads.remote().getAsBoolean() ? threads.waiting() : scope.workers();
-            long limit = progress < SERIAL_BATCHES ? 0 : ahead;
-            if (limit > 0 || slot.outputs.size() < SERIAL_BATCHES) {
-              start(slot, pool, () -> read(slot, rows, limit));
-            }
+            start(slot, pool, () -> read(slot, rows, ahead));
           }
         }
       }
+    }
+
+    private boolean hasRoom(Slot slot, long ahead) {
+      return slot.queuedBytes.get() <= ahead
+          && (progress.get() >= SERIAL_BATCHES || slot.outputs.size() < SERIAL_BATCHES);
     }
 
     /** The work says whether the part is done. */
@@ -250,7 +260,7 @@ final class PartStream extends AbstractMulti<Batch> {
           return true;
         }
         signal();
-      } while (!ended && slot.queuedBytes.get() < ahead && System.nanoTime() - turnEnds < 0);
+      } while (!ended && hasRoom(slot, ahead) && System.nanoTime() - turnEnds < 0);
       return false;
     }
 
@@ -261,7 +271,7 @@ final class PartStream extends AbstractMulti<Batch> {
         }
         Batch batch = slot.cursor.next(scratch);
         if (batch == null) {
-          slot.state.close();
+          slot.close();
           return true;
         }
         footprint.accumulateAndGet(slot.state.bytes(), Math::max);
@@ -284,7 +294,7 @@ final class PartStream extends AbstractMulti<Batch> {
       later.clear();
       for (Slot slot : window) {
         if (!slot.running) {
-          slot.state.close();
+          slot.close();
           for (Batch left = slot.outputs.poll(); left != null; left = slot.outputs.poll()) {
             left.close();
           }

@@ -5,19 +5,29 @@ import dev.tributary.source.Secret;
 import dev.tributary.source.SourceServices;
 import dev.tributary.storage.S3Options;
 import java.io.File;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** A source's options for S3, which stand in for AWS's standard variables. */
 final class S3Settings {
   private static final String ENDPOINT = "aws_endpoint";
   private static final String REGION = "aws_region";
-  private static final String ACCESS_KEY = "aws_access_key_id_env";
-  private static final String SECRET_KEY = "aws_secret_access_key_env";
+  private static final String ACCESS_KEY = "aws_access_key_id";
+  private static final String SECRET_KEY = "aws_secret_access_key";
   private static final String CA_FILE = "ca_file";
 
-  static final List<String> OPTIONS = List.of(ENDPOINT, REGION, ACCESS_KEY, SECRET_KEY, CA_FILE);
+  static final List<String> OPTIONS =
+      List.of(
+          ENDPOINT,
+          REGION,
+          ACCESS_KEY + "_env",
+          ACCESS_KEY + "_file",
+          SECRET_KEY + "_env",
+          SECRET_KEY + "_file",
+          CA_FILE);
 
   /** A caller is waiting, so a source gives up sooner than a job does. */
   private static final String ATTEMPTS = "3";
@@ -38,21 +48,35 @@ final class S3Settings {
     if (options.containsKey(REGION)) {
       variables.put(S3Options.REGION, options.get(REGION));
     }
-    Secret access = Secret.fromEnvironment(source, ACCESS_KEY, services);
-    Secret secret = Secret.fromEnvironment(source, SECRET_KEY, services);
+    Secret access = Secret.named(source, ACCESS_KEY, services);
+    Secret secret = Secret.named(source, SECRET_KEY, services);
+    Map<String, Supplier<String>> keys = Map.of();
     if (access != null && secret != null) {
-      variables.put(S3Options.ACCESS_KEY, access.current());
-      variables.put(S3Options.SECRET_KEY, secret.current());
+      keys =
+          Map.of(
+              S3Options.ACCESS_KEY,
+              () -> latest(access),
+              S3Options.SECRET_KEY,
+              () -> latest(secret));
       variables.remove(S3Options.SESSION_TOKEN);
     } else if (access != null || secret != null) {
-      throw source.refuse(
-          "options." + (access == null ? SECRET_KEY : ACCESS_KEY),
-          ACCESS_KEY + " and " + SECRET_KEY + " go together");
+      throw source.refuse("options", "the access key's id and its secret key go together");
     }
     String caFile = options.get(CA_FILE);
     if (caFile != null && !new File(caFile).isFile()) {
       throw source.refuse("options." + CA_FILE, "is not a file");
     }
-    return new S3Options(variables, caFile);
+    return new S3Options(variables, caFile, keys);
+  }
+
+  /** A file is read on a worker, which a caller who is one must not wait for without end. */
+  private static String latest(Secret secret) {
+    return secret
+        .value()
+        .ifNoItem()
+        .after(Duration.ofSeconds(1))
+        .recoverWithItem(secret::current)
+        .await()
+        .indefinitely();
   }
 }

@@ -6,12 +6,14 @@ import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import dev.tributary.function.Functions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The columns of several files as those of one table. */
 public final class Schemas {
@@ -49,20 +51,27 @@ public final class Schemas {
   public static List<Field> unite(List<Field> table, List<Field> file) {
     int[] found = match(table, file);
     List<Field> united = new ArrayList<>();
-    BitSet matched = new BitSet();
     for (int i = 0; i < found.length; i++) {
       Field column = table.get(i);
       if (found[i] >= 0) {
-        matched.set(found[i]);
         column =
             new Field(
                 column.name(), common(column.name(), column.type(), file.get(found[i]).type()));
       }
       united.add(column);
     }
-    matched.flip(0, file.size());
-    matched.stream().forEach(i -> united.add(file.get(i)));
+    united.addAll(others(table, file));
     return List.copyOf(united);
+  }
+
+  /** Those of a file's columns that the table lacks. */
+  public static List<Field> others(List<Field> table, List<Field> file) {
+    BitSet matched = new BitSet();
+    Arrays.stream(match(table, file)).filter(place -> place >= 0).forEach(matched::set);
+    return IntStream.range(0, file.size())
+        .filter(i -> !matched.get(i))
+        .mapToObj(file::get)
+        .toList();
   }
 
   private static Type common(String name, Type earlier, Type type) {

@@ -22,6 +22,9 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +34,25 @@ public final class SourceFiles implements AutoCloseable {
   /** How often a read starts, if files change before it has given a row. */
   private static final int ATTEMPTS = 5;
 
+  private static final int REMOTE_THREADS = 32;
+  private static final int IDLE_SECONDS = 10;
+
   private final String name;
   private final Vertx vertx;
   private final S3Options s3;
   private final @Nullable Pins pins;
   private final Map<Location, Store> stores = new ConcurrentHashMap<>();
+
+  /** A server that hangs holds up only these threads, and so no other source. */
+  private final ThreadPoolExecutor waiters =
+      new ThreadPoolExecutor(
+          REMOTE_THREADS,
+          REMOTE_THREADS,
+          IDLE_SECONDS,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          Thread.ofPlatform().name("tributary-files-", 0).daemon().factory());
+
   private volatile boolean remote;
 
   /**
@@ -61,6 +78,7 @@ public final class SourceFiles implements AutoCloseable {
     this.vertx = services.vertx();
     this.s3 = S3Settings.read(source, services);
     this.pins = source.enableCache() ? new Pins() : null;
+    waiters.allowCoreThreadTimeOut(true);
   }
 
   public String name() {
@@ -70,6 +88,11 @@ public final class SourceFiles implements AutoCloseable {
   /** Whether the source has {@code enable_cache}, and so reads its files once and never again. */
   public boolean isPinned() {
     return pins != null;
+  }
+
+  /** The failure of a query that met something wrong in the source as a whole. */
+  public QueryException fault(QueryException.Code code, String reason) {
+    return new QueryException(code, "Source '%s': %s".formatted(name, reason));
   }
 
   /** The store of a location, which is the same each time and is closed with this. */
@@ -102,7 +125,12 @@ public final class SourceFiles implements AutoCloseable {
         .retry()
         .atMost(ATTEMPTS - 1)
         .onFailure(IOException.class)
-        .transform(failure -> unavailable((IOException) failure));
+        .transform(
+            failure ->
+                // The engine runs such a query again, as long as none of its result has been sent.
+                failure instanceof ChangedException && begun.get()
+                    ? failed(QueryException.Code.SCHEMA_CHANGED, (IOException) failure)
+                    : unavailable((IOException) failure));
   }
 
   /** Does work that blocks. It starts again if a file changes under it. */
@@ -112,9 +140,14 @@ public final class SourceFiles implements AutoCloseable {
             emitter -> {
               AtomicBoolean over = new AtomicBoolean();
               emitter.onTermination(() -> over.set(true));
-              vertx
-                  .executeBlocking(() -> Patience.until(over::get, work), false)
-                  .onComplete(emitter::complete, emitter::fail);
+              execute(
+                  () -> {
+                    try {
+                      emitter.complete(Patience.until(over::get, work));
+                    } catch (Exception | Error e) {
+                      emitter.fail(e);
+                    }
+                  });
             })
         .onFailure(ChangedException.class)
         .retry()
@@ -124,18 +157,25 @@ public final class SourceFiles implements AutoCloseable {
   }
 
   private void execute(Runnable work) {
-    vertx.executeBlocking(Executors.callable(work), false);
+    if (remote) {
+      waiters.execute(work);
+    } else {
+      vertx.executeBlocking(Executors.callable(work), false);
+    }
   }
 
   private QueryException unavailable(IOException cause) {
+    return failed(QueryException.Code.SOURCE_UNAVAILABLE, cause);
+  }
+
+  private QueryException failed(QueryException.Code code, IOException cause) {
     return new QueryException(
-        QueryException.Code.SOURCE_UNAVAILABLE,
-        "Source '%s' cannot be read: %s".formatted(name, Location.reason(cause)),
-        cause);
+        code, "Source '%s' cannot be read: %s".formatted(name, Location.reason(cause)), cause);
   }
 
   @Override
   public void close() {
+    waiters.shutdown();
     stores.values().forEach(Store::close);
     if (pins != null) {
       pins.close();

@@ -59,6 +59,12 @@ final class Meaning {
     return type;
   }
 
+  Meaning asUuid() {
+    return type.equals(Type.BINARY) && physical.width() == 16
+        ? rare(physical, Type.VARCHAR, order, RareTypes::uuid)
+        : this;
+  }
+
   Object apply(Object stored) {
     return boxed.apply(stored);
   }

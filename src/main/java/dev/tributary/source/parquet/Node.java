@@ -59,6 +59,14 @@ public final class Node {
     return children;
   }
 
+  /** This node as a UUID, if it is 16 plain bytes. */
+  public Node asUuid() {
+    Meaning uuid = leaf.meaning().asUuid();
+    return type.isNested()
+        ? this
+        : new Node(name, id, uuid.type(), children, levels, new Leaf(leaf.index(), uuid, levels));
+  }
+
   static List<Field> fields(List<Node> nodes) {
     return nodes.stream().map(node -> new Field(node.name, node.type)).toList();
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tributary.job.parquet.Manifest.Contents;
 import dev.tributary.job.parquet.Manifest.DataFile;
+import dev.tributary.storage.ExportNames;
 import dev.tributary.storage.Lease;
 import dev.tributary.storage.Store;
 import dev.tributary.storage.Upload;
@@ -53,7 +54,7 @@ class ArchiveTest {
       for (int i = 0; i < letters.length(); i++) {
         char letter = letters.charAt(i);
         String name = "k=" + letter + "/" + Manifest.fileName(generation, i, run);
-        DataFile file = new DataFile(Incoming.hidden(name), 1, 2, null);
+        DataFile file = new DataFile(ExportNames.hidden(name), 1, 2, null);
         Upload upload = place.store().create(file.path());
         upload.write(("" + letter + generation).getBytes(UTF_8));
         upload.seal();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.job.JobFixture;
+import dev.tributary.storage.ExportNames;
 import dev.tributary.testing.Certificates;
 import dev.tributary.testing.Command;
 import dev.tributary.testing.Eventually;
@@ -96,7 +97,7 @@ class ExportIT {
   private void assertRecovers(int killed, int points) throws IOException {
     String whole = "|" + points + "|" + points;
     assertThat(summary(place.committed())).isIn((killed - 1) + whole, killed + whole);
-    List<String> committed = place.committed().stream().map(Incoming::shown).toList();
+    List<String> committed = place.committed().stream().map(ExportNames::shown).toList();
     assertThat(place.visible())
         .filteredOn(file -> !committed.contains(file))
         .isSubsetOf(place.manifest().leftovers());

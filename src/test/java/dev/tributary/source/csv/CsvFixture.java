@@ -7,6 +7,7 @@ import dev.tributary.batch.Scope;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.Source;
 import dev.tributary.source.SourceQuery;
+import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceTable;
 import dev.tributary.testing.Rows;
 import io.smallrye.mutiny.Multi;
@@ -28,7 +29,8 @@ final class CsvFixture implements AutoCloseable {
   static final long CACHED = 1 << 26;
   static final long STREAMED = 0;
 
-  private static final Vertx VERTX = Vertx.vertx();
+  private static final SourceServices SERVICES =
+      new SourceServices(Vertx.vertx(), Map.of(), PATIENCE, 4);
 
   final Path file;
   final Memory memory = new Memory(1 << 26, 1 << 26, ForkJoinPool.commonPool());
@@ -50,7 +52,7 @@ final class CsvFixture implements AutoCloseable {
   /** {@code flag} is the key that is not at its default, if any. */
   static Source create(
       long cacheBytes, @Nullable String path, Map<String, String> options, String flag) {
-    return new CsvSourceType(VERTX, cacheBytes)
+    return new CsvSourceType(SERVICES, cacheBytes)
         .create(
             new SourceDefinition(
                 "t",

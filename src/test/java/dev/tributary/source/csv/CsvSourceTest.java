@@ -76,8 +76,7 @@ class CsvSourceTest {
     assertRefused(path, Map.of(), "", "path: " + path + " does not exist");
     csv.write("a\n");
     assertRefused("", Map.of(), "", "path: is required");
-    assertRefused(".", Map.of(), "", "is not a file");
-    assertRefused("s3://bucket/t.csv", Map.of(), "", "s3:// is not supported yet");
+    assertRefused("https://host/t.csv", Map.of(), "", "must be a directory or s3://");
     assertRefused(path, Map.of(), "access_mode", "access_mode: ");
     assertRefused(path, Map.of(), "hierarchy_level", "hierarchy_level: ");
     for (String option : List.of("delimeter", "delimiter", "has_header", "skip_rows", "encoding")) {
@@ -145,10 +144,12 @@ class CsvSourceTest {
   @Test
   void aSmallFileIsDecodedOnceWhileItsBytesStay() throws IOException {
     csv.write("n\n1\n");
-    CsvFile file = ((CsvSource) csv.source(CACHED, Map.of())).file();
-    List<Chunk> first = ((CsvFile.Decoded) file.open()).chunks();
+    CsvSource source = (CsvSource) csv.source(CACHED, Map.of());
+    CsvTable table = source.current();
+    List<Chunk> first = source.decoded(table, table.files.getFirst());
     csv.write("n\n1\n");
-    assertThat(((CsvFile.Decoded) file.open()).chunks()).isSameAs(first);
+    table = source.current();
+    assertThat(source.decoded(table, table.files.getFirst())).isNotNull().isSameAs(first);
   }
 
   @Test
@@ -197,7 +198,8 @@ class CsvSourceTest {
     AssertSubscriber<Batch> read = stalledRead();
     Files.writeString(csv.file, NEW, WRITE);
     read.request(Long.MAX_VALUE).awaitFailure(PATIENCE);
-    assertThat(read.getFailure()).hasMessageContaining("it changed while it was read");
+    assertThat(read.getFailure())
+        .hasMessageContaining("t.csv changed or was removed while it was read");
     assertThat(words(read)).containsOnly("old-old-old-old");
   }
 
