@@ -7,6 +7,7 @@ import dev.tributary.source.csv.CsvSourceType;
 import dev.tributary.source.influxdb.InfluxSourceType;
 import dev.tributary.source.influxdb1.Influx1SourceType;
 import dev.tributary.source.mysql.MySql;
+import dev.tributary.source.parquet.ParquetSourceType;
 import dev.tributary.source.postgres.Postgres;
 import dev.tributary.source.relational.RelationalSourceType;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class SourceTypes {
         new Influx1SourceType(services),
         new RelationalSourceType(new Postgres(), services),
         new RelationalSourceType(new MySql(), services),
-        new CsvSourceType(services));
+        new CsvSourceType(services),
+        new ParquetSourceType(services));
   }
 }

@@ -36,6 +36,8 @@ public final class Deployment implements AutoCloseable {
             new DatabaseStore(DatabaseServer.POSTGRES),
             "mysql",
             new DatabaseStore(DatabaseServer.MYSQL),
+            "parquet",
+            new ParquetStore(directory),
             "csv",
             new CsvStore(directory));
   }

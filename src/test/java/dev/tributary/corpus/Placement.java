@@ -18,6 +18,7 @@ public enum Placement {
   POSTGRES("postgres"),
   MYSQL("mysql"),
   CSV("csv"),
+  PARQUET("parquet"),
   MIXED_1("clickhouse", "influxdb", "csv"),
   MIXED_2("influxdb", "csv", "clickhouse"),
   MIXED_3("csv", "clickhouse", "influxdb");
