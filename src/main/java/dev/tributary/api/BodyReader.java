@@ -6,7 +6,8 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.Locale;
 
 /** Collects a request's JSON body, within the limits on its size and its time. */
 final class BodyReader {
@@ -18,13 +19,25 @@ final class BodyReader {
 
   private BodyReader() {}
 
-  static Uni<byte[]> read(RoutingContext http, ApiOptions options) {
-    return read(http, options, new RequestMemory(0).open());
-  }
-
   /** The body, and what will be made of it, is charged to {@code hold}. */
   static Uni<byte[]> read(RoutingContext http, ApiOptions options, RequestMemory.Hold hold) {
+    return read(http, options, hold, List.of("application/json"));
+  }
+
+  /** A web page must be unable to send any of these types to another origin without its consent. */
+  static Uni<byte[]> read(
+      RoutingContext http, ApiOptions options, RequestMemory.Hold hold, List<String> types) {
+    if (!types.contains(mediaType(http.request()))) {
+      String message = "Content-Type must be " + String.join(" or ", types);
+      return Uni.createFrom().failure(new ApiError(415, ApiError.INVALID_REQUEST, message));
+    }
     return Uni.createFrom().emitter(outcome -> collect(http, options, hold, outcome));
+  }
+
+  /** In lower case and without parameters; empty if there is none. */
+  static String mediaType(HttpServerRequest request) {
+    String header = request.getHeader(HttpHeaders.CONTENT_TYPE);
+    return header == null ? "" : header.split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
   }
 
   private static void collect(
@@ -33,7 +46,6 @@ final class BodyReader {
       RequestMemory.Hold hold,
       UniEmitter<? super byte[]> outcome) {
     HttpServerRequest request = http.request();
-    requireJson(request.getHeader(HttpHeaders.CONTENT_TYPE));
     String declared = request.getHeader(HttpHeaders.CONTENT_LENGTH);
     if (declared != null && Long.parseLong(declared) > options.maxBodyBytes()) {
       throw tooLarge(options);
@@ -72,14 +84,6 @@ final class BodyReader {
       items += symbol == ',' || symbol == '{' || symbol == '[' ? 1 : 0;
     }
     return items * HEAP_PER_ITEM + (long) piece.length() * HEAP_PER_BYTE;
-  }
-
-  /** A web page cannot send this type to another origin without that origin's consent. */
-  private static void requireJson(@Nullable String contentType) {
-    if (contentType == null
-        || !contentType.split(";", 2)[0].strip().equalsIgnoreCase("application/json")) {
-      throw new ApiError(415, ApiError.INVALID_REQUEST, "Content-Type must be application/json");
-    }
   }
 
   private static ApiError tooLarge(ApiOptions options) {

@@ -156,7 +156,7 @@ record JsonFields(Map<String, @Nullable Object> values, Map<String, byte[]> obje
             .formatted(MAX_DIGITS, MAX_SCALE));
   }
 
-  private static String describe(JsonProcessingException e) {
+  static String describe(JsonProcessingException e) {
     // Jackson follows its reason with hints for programmers.
     String reason =
         e.getOriginalMessage().split(" \\((start marker|for \\w+ starting)|: enable", 2)[0];
@@ -166,7 +166,7 @@ record JsonFields(Map<String, @Nullable Object> values, Map<String, byte[]> obje
         : "%s (line %d, column %d)".formatted(reason, at.getLineNr(), at.getColumnNr());
   }
 
-  private static ApiError malformed(String reason) {
+  static ApiError malformed(String reason) {
     return new ApiError(
         400, ApiError.INVALID_REQUEST, "The request body is not valid JSON: " + reason);
   }
