@@ -100,9 +100,17 @@ public final class Literals {
 
   /** A name as ClickHouse prints it, without its back quotes. */
   static String unquote(String name) {
-    return name.startsWith("`")
-        ? name.substring(1, name.length() - 1).replaceAll("\\\\(.)", "$1")
-        : name;
+    if (!name.startsWith("`")) {
+      return name;
+    }
+    StringBuilder plain = new StringBuilder();
+    for (int i = 1; i < name.length() - 1; i++) {
+      boolean escaped = name.charAt(i) == '\\';
+      char symbol = name.charAt(escaped ? ++i : i);
+      int control = escaped ? "0bfnrt".indexOf(symbol) : -1;
+      plain.append(control < 0 ? symbol : "\0\b\f\n\r\t".charAt(control));
+    }
+    return plain.toString();
   }
 
   private static String quote(String text, char quote) {
