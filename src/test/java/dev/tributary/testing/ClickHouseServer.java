@@ -125,6 +125,11 @@ public final class ClickHouseServer {
             .formatted(database, table, columns, local, shardingKey));
   }
 
+  /** Whether a query that names this database is running. */
+  public boolean isReading(String database) {
+    return query("SELECT query FROM system.processes").contains(database);
+  }
+
   /** Runs one statement. */
   public void execute(String sql) {
     query(sql);

@@ -100,6 +100,11 @@ public final class Influx1Server {
     return answer;
   }
 
+  /** Whether a SELECT on this database is running. */
+  public boolean isReading(String database) {
+    return query(database, "SHOW QUERIES").matches("(?s).*\"SELECT[^]]*" + database + ".*");
+  }
+
   /** The options of a source of this measurement, for use with {@link #ENVIRONMENT}. */
   public static String[] options(String database, String measurement) {
     return new String[] {

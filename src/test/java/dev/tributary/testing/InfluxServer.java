@@ -150,6 +150,11 @@ public final class InfluxServer {
     return fetchQueries(db(database));
   }
 
+  /** Whether a query on this database is running. Needs the stand-in. */
+  public boolean isReading(String database) {
+    return queries(database).stream().anyMatch(query -> query.state().equals("running"));
+  }
+
   /** Holds each query back, with an empty batch after each interval. Needs the stand-in. */
   public void delayQueries(String database, Duration delay, Duration keepAliveInterval) {
     behave(
