@@ -1,0 +1,47 @@
+package dev.tributary.source.iceberg;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.tributary.config.SourceDefinition;
+import dev.tributary.source.Source;
+import dev.tributary.source.SourceServices;
+import dev.tributary.source.SourceType;
+import dev.tributary.source.files.SourceFiles;
+import dev.tributary.source.parquet.ParquetFile;
+
+/** The {@code iceberg} type. Its sources share one cache of manifests, and one of footers. */
+public final class IcebergSourceType implements SourceType {
+  private static final int MANIFESTS_HEAP_SHARE = 32;
+
+  private final SourceServices services;
+  private final long heldBounds;
+  private final ParquetFile.Opener parquet = new ParquetFile.Opener();
+  private final Cache<Warehouse.Place, byte[]> manifests =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(Runtime.getRuntime().maxMemory() / MANIFESTS_HEAP_SHARE)
+          .<Warehouse.Place, byte[]>weigher((_, content) -> content.length)
+          .build();
+
+  public IcebergSourceType(SourceServices services) {
+    this(services, TableVersion.HELD_BOUNDS);
+  }
+
+  IcebergSourceType(SourceServices services, long heldBounds) {
+    this.services = services;
+    this.heldBounds = heldBounds;
+  }
+
+  @Override
+  public String name() {
+    return "iceberg";
+  }
+
+  @Override
+  public Source create(SourceDefinition definition) {
+    SourceFiles files = new SourceFiles(definition, services, TableAddress.OPTIONS);
+    long held = files.isPinned() ? Long.MAX_VALUE : heldBounds;
+    Warehouse warehouse = new Warehouse(TableAddress.of(definition), files, manifests, held);
+    return new IcebergSource(files, warehouse, parquet);
+  }
+}
