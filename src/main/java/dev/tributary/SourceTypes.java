@@ -4,6 +4,7 @@ import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceType;
 import dev.tributary.source.clickhouse.ClickHouseSourceType;
 import dev.tributary.source.csv.CsvSourceType;
+import dev.tributary.source.iceberg.IcebergSourceType;
 import dev.tributary.source.influxdb.InfluxSourceType;
 import dev.tributary.source.influxdb1.Influx1SourceType;
 import dev.tributary.source.mysql.MySql;
@@ -23,6 +24,7 @@ public final class SourceTypes {
         new Influx1SourceType(services),
         new RelationalSourceType(new Postgres(), services),
         new RelationalSourceType(new MySql(), services),
+        new IcebergSourceType(services),
         new CsvSourceType(services),
         new ParquetSourceType(services));
   }
