@@ -3,6 +3,10 @@
 quarkus:
   banner:
     enabled: false
+  class-loading:
+    removed-resources:
+      # It stands in for the driver's use of JNR, which is left out, and so cannot be applied.
+      "org.apache.cassandra:java-driver-core": com/datastax/oss/driver/internal/core/os/JnrLibcSubstitution.class
   package:
     jar:
       manifest:
