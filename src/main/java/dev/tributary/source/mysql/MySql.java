@@ -125,7 +125,8 @@ public final class MySql implements Product {
 
   @Override
   public String message(DatabaseException error) {
-    return String.valueOf(error.getMessage());
+    return String.valueOf(error.getMessage())
+        .replaceFirst("(?s)^\\{errorMessage=(.*), errorCode=(\\d+).*", "$1 ($2)");
   }
 
   @Override

@@ -3,17 +3,20 @@ package dev.tributary.source.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tributary.batch.Type;
+import dev.tributary.batch.Type.Kind;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.relational.RelationalDialect;
 import dev.tributary.source.relational.Storage;
 import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.Ordering;
+import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +49,10 @@ final class MySqlDialect extends RelationalDialect {
   private final boolean readsLongStrings;
 
   private MySqlDialect(boolean readsLongStrings) {
+    super(times());
     this.readsLongStrings = readsLongStrings;
     functions()
-        .add("not_distinct", c -> isFlat(c.type(0)), "({0} <=> {1})")
+        .add("not_distinct", c -> isFlat(c.type(0)) && !c.type(0).isTimestamp(), "({0} <=> {1})")
         .add("/", RelationalDialect::dividesIntegers, c -> onIntegers(c, "DIV"))
         .add("date_trunc", c -> c.arity() == 2, MySqlDialect::truncation)
         .add("like", c -> isPlainLike(c) && !matchesOneByte(c), "({0} LIKE {1})")
@@ -56,6 +60,22 @@ final class MySqlDialect extends RelationalDialect {
     aggregates()
         .add("bool_and", c -> over("MIN", c, Sql::text))
         .add("bool_or", c -> over("MAX", c, Sql::text));
+  }
+
+  /**
+   * IS NULL also finds the date 0000-00-00. And a lookup in an index rounds a time to the column's
+   * digits, and does not test the rows that it finds again. A negated {@code <>} would become one.
+   */
+  private static Spellings times() {
+    Predicate<Call> onTimes = c -> c.type(0).isTimestamp();
+    Predicate<Call> onAConstant = onTimes.and(c -> c.arity() == 2 && c.value(1) != null);
+    String between = "({0} >= {1} AND {0} <= {1})";
+    return new Spellings()
+        .add("is_null", onTimes.or(c -> is(c.type(0), Kind.DATE)), "({0} <=> NULL)")
+        .add("<>", onTimes, "({0} < {1} OR {0} > {1})")
+        .add("in", onAConstant, between)
+        .add("=", onAConstant, between)
+        .add("=", onTimes, "({0} = {1} AND " + between + ")");
   }
 
   /** Text that could be read in two ways, by the SQL mode, goes as hex. */

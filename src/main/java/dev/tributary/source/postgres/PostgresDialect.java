@@ -8,7 +8,9 @@ import dev.tributary.source.relational.Storage;
 import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.Ordering;
+import dev.tributary.source.sql.Spellings;
 import dev.tributary.source.sql.Sql;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +30,7 @@ final class PostgresDialect extends RelationalDialect {
   private final boolean unicode;
 
   private PostgresDialect(boolean unicode) {
+    super(new Spellings());
     this.unicode = unicode;
     functions()
         .add(
@@ -109,27 +112,31 @@ final class PostgresDialect extends RelationalDialect {
     return isText(value.type()) ? collated(value, BYTEWISE) : value.text();
   }
 
-  /** Every deterministic collation has the same equality, so this is the one that an index has. */
+  /** Every deterministic collation has the same equality, so each side is given its index's. */
   @Override
   protected String sameText(Sql value, List<Sql> members) {
-    String collation =
-        Stream.of(members.getFirst(), value)
+    List<String> collations =
+        Stream.of(value, members.getFirst())
             .filter(Sql.Stored.class::isInstance)
             .map(stored -> Storage.of(((Sql.Stored) stored).column()))
             .filter(storage -> storage.family() == Storage.Family.EXACT_TEXT)
             .map(Storage::collation)
-            .findFirst()
-            .orElse(BYTEWISE);
-    return member(
-        collated(value, collation),
-        members.stream().map(m -> m.value() == null ? collated(m, collation) : m.text()).toList());
+            .distinct()
+            .toList();
+    List<String> tests = new ArrayList<>();
+    for (String collation : collations.isEmpty() ? List.of(BYTEWISE) : collations) {
+      List<String> others =
+          members.stream().map(m -> m.value() == null ? collated(m, collation) : m.text()).toList();
+      tests.add(member(collated(value, collation), others));
+    }
+    return allOf(tests);
   }
 
   @Override
   protected @Nullable String lookup(String raw, Storage storage, List<Sql> members) {
     if (storage.family() == Storage.Family.ENUM && areConstant(members)) {
-      // Text that is no label would be refused.
-      return "(%s = ANY (ARRAY(SELECT e FROM unnest(enum_range(NULL::%s)) AS e WHERE %s)))"
+      // Text that is no label would be refused. An empty array would make NULL unequal.
+      return "(%s = ANY (array_append(ARRAY(SELECT e FROM unnest(enum_range(NULL::%s)) AS e WHERE %s), NULL)))"
           .formatted(raw, storage.name(), member("e::text", Sql.texts(members)));
     }
     if (storage.family() != Storage.Family.LOOSE_TEXT) {

@@ -57,7 +57,7 @@ final class Exchange {
         .onFailure(
             failure -> {
               pool.leave(null);
-              emitter.fail(server.failure(failure, true));
+              fail(server.failure(failure, true));
             });
   }
 
@@ -105,6 +105,12 @@ final class Exchange {
     if (failure == null) {
       emitter.complete();
     } else {
+      fail(failure);
+    }
+  }
+
+  private void fail(QueryException failure) {
+    if (!emitter.isCancelled()) {
       emitter.fail(failure);
     }
   }

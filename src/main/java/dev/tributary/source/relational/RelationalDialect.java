@@ -19,7 +19,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -38,15 +38,20 @@ public abstract class RelationalDialect implements Dialect {
   /** MySQL's limit. */
   private static final int MAX_SCALE = 30;
 
-  private final Spellings functions = new Spellings();
+  private final Spellings functions;
   private final Spellings aggregates = new Spellings();
 
-  protected RelationalDialect() {
+  /** Adds what is shared to {@code functions}, whose own spellings come first. */
+  protected RelationalDialect(Spellings functions) {
+    this.functions = functions;
     functions
         .addLogic()
         .add("=", c -> isText(c.type(0)), this::textEquality)
         .add("in", c -> isText(c.type(0)), this::textEquality)
-        .add("in", c -> isFlat(c.type(0)), c -> member(c.text(0), Sql.texts(members(c))))
+        .add(
+            "in",
+            c -> isFlat(c.type(0)),
+            c -> member(unwidened(c.argument(0)).text(), Sql.texts(members(c))))
         .add("cast", c -> c.type(0).isTimestamp() && c.type().isTimestamp(), "{0}")
         .add("cast", c -> c.type(0).isTimestamp() && is(c.type(), Kind.DATE), "CAST({0} AS DATE)")
         .add("cast", c -> is(c.type(0), Kind.BIGINT) && is(c.type(), Kind.HUGEINT), "{0}")
@@ -204,30 +209,36 @@ public abstract class RelationalDialect implements Dialect {
             default -> null;
           };
     }
-    String right = bound == null ? ordered(call.argument(1)) : bound;
-    return "(" + ordered(call.argument(0)) + " " + operator + " " + right + ")";
+    String right = bound == null ? ordered(unwidened(call.argument(1))) : bound;
+    return "(" + ordered(unwidened(call.argument(0))) + " " + operator + " " + right + ")";
   }
 
   private String textEquality(Call call) {
     Sql left = call.argument(0);
     List<Sql> members = members(call);
-    List<@Nullable String> conditions = new ArrayList<>();
+    List<String> conditions = new ArrayList<>();
     if (members.size() == 1
         && left instanceof Sql.Stored first
         && members.getFirst() instanceof Sql.Stored second
         && isLookedUpAlike(Storage.of(first.column()), Storage.of(second.column()))) {
       conditions.add(member(first.raw(), List.of(second.raw())));
     } else {
-      conditions.add(lookup(left, members));
+      Optional.ofNullable(lookup(left, members)).ifPresent(conditions::add);
       if (members.size() == 1) {
-        conditions.add(lookup(members.getFirst(), List.of(left)));
+        Optional.ofNullable(lookup(members.getFirst(), List.of(left))).ifPresent(conditions::add);
       }
     }
     conditions.add(sameText(left, members));
-    conditions.removeIf(Objects::isNull);
-    return conditions.size() == 1
-        ? Objects.requireNonNull(conditions.getFirst())
-        : "(" + String.join(" AND ", conditions) + ")";
+    return allOf(conditions);
+  }
+
+  /** An exact number compares the same without a widening cast, which would hide its index. */
+  private static Sql unwidened(Sql value) {
+    return value instanceof Sql.Applied cast
+            && cast.call().function().equals("cast")
+            && widensToDecimal(cast.call())
+        ? unwidened(cast.call().argument(0))
+        : value;
   }
 
   private static boolean isLookedUpAlike(Storage first, Storage second) {
@@ -258,13 +269,16 @@ public abstract class RelationalDialect implements Dialect {
   }
 
   private @Nullable String sum(Call call) {
-    return over(
-        "SUM",
-        call,
-        value -> {
-          String number = call.distinct() ? distinct(value) : value.text();
-          return is(value.type(), Kind.REAL) ? cast(number, Type.DOUBLE) : number;
-        });
+    String sum =
+        over(
+            "SUM",
+            call,
+            value -> {
+              String number = call.distinct() ? distinct(value) : value.text();
+              return is(value.type(), Kind.REAL) ? cast(number, Type.DOUBLE) : number;
+            });
+    // MySQL prints a sum that overflowed as a number, and fails only once it computes with it.
+    return sum != null && call.type(0).isFloat() ? cast(sum, Type.DOUBLE) : sum;
   }
 
   /** The servers' own means of exact numbers are rounded decimals. */
@@ -272,7 +286,11 @@ public abstract class RelationalDialect implements Dialect {
     String sum = sum(call);
     return sum == null
         ? null
-        : "(" + cast(sum, Type.DOUBLE) + " / " + over("COUNT", call, Sql::text) + ")";
+        : "("
+            + (call.type(0).isFloat() ? sum : cast(sum, Type.DOUBLE))
+            + " / "
+            + over("COUNT", call, Sql::text)
+            + ")";
   }
 
   /** An aggregate of at most one argument, whose FILTER becomes a CASE. */
@@ -311,6 +329,12 @@ public abstract class RelationalDialect implements Dialect {
     return members.size() == 1
         ? "(" + value + " = " + members.getFirst() + ")"
         : "(" + value + " IN (" + String.join(", ", members) + "))";
+  }
+
+  protected static String allOf(List<String> conditions) {
+    return conditions.size() == 1
+        ? conditions.getFirst()
+        : "(" + String.join(" AND ", conditions) + ")";
   }
 
   /** Whether each is a constant other than NULL. */

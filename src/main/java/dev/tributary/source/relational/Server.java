@@ -114,6 +114,11 @@ final class Server implements Connector {
       words = "did not accept a connection in " + services.connectTimeout().toMillis() + " ms";
     } else {
       words = (connecting ? "cannot be reached: " : "broke off: ") + Transport.reason(cause);
+      // The PostgreSQL client drops the reason.
+      if (words.endsWith("SSL handshake failed")) {
+        words +=
+            "; the server's certificate must be trusted and name this host, and ours be accepted";
+      }
     }
     String user = "(?<=['\"])" + Pattern.quote(account.user().current()) + "(?=['\"])";
     return new QueryException(code, this + " " + words.replaceAll(user, "…"));
