@@ -36,6 +36,7 @@ public final class DatabaseServer {
   private final String type;
   private int port;
   private Path readerFile;
+  private Vertx vertx;
   private Pool administrator;
 
   private DatabaseServer(String type) {
@@ -68,7 +69,8 @@ public final class DatabaseServer {
     options.setHost("127.0.0.1").setPort(port).setUser("admin").setPassword("admin");
     // It listens a moment before it lets anybody in.
     options.setReconnectAttempts(600).setReconnectInterval(50);
-    administrator = Pool.pool(Vertx.vertx(), options, new PoolOptions().setMaxSize(1));
+    vertx = Vertx.vertx();
+    administrator = Pool.pool(vertx, options, new PoolOptions().setMaxSize(1));
     execute(
         isPostgres()
             ? """
@@ -115,6 +117,23 @@ public final class DatabaseServer {
               .collect(joining(" ")));
     }
     return rows;
+  }
+
+  /** Runs statements as the administrator in another of PostgreSQL's databases. */
+  public void executeIn(String database, String sql) {
+    Pool other =
+        Pool.pool(
+            started().vertx,
+            SqlConnectOptions.fromUri(
+                "postgresql://admin:admin@127.0.0.1:" + port + "/" + database),
+            new PoolOptions());
+    other
+        .query(sql)
+        .execute()
+        .eventually(() -> other.close())
+        .toCompletionStage()
+        .toCompletableFuture()
+        .join();
   }
 
   /** A new schema, which in MySQL is a database. */
