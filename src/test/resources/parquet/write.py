@@ -1,4 +1,4 @@
-"""Writes one table of every type into a directory, once for each way in which pyarrow can store it."""
+"""Writes a table of every type and so many rows into a directory, once for each way in which pyarrow can store it."""
 
 import decimal
 import os
@@ -8,7 +8,7 @@ import sys
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-ROWS = 2500
+directory, ROWS = sys.argv[1], int(sys.argv[2])
 dice = random.Random(1)
 decimal.getcontext().prec = 80
 
@@ -108,7 +108,7 @@ forms = {
 }
 forms |= {
     f"{codec}-v{version}": {"compression": codec, "data_page_version": f"{version}.0"}
-    for codec in ("none", "gzip", "zstd", "lz4", "brotli")
+    for codec in ("snappy", "gzip", "zstd", "lz4", "brotli")
     for version in (1, 2)
 }
 forms |= {
@@ -119,6 +119,6 @@ forms |= {
     "no-statistics": {"write_statistics": False, "write_page_index": True},
 }
 
-directory = sys.argv[1]
 for name, options in forms.items():
-    pq.write_table(table, os.path.join(directory, name + ".parquet"), **options)
+    codec = {"compression": "snappy" if "small" in name else "none"}
+    pq.write_table(table, os.path.join(directory, name + ".parquet"), store_schema=False, **(codec | options))

@@ -26,6 +26,7 @@ class CredentialChainTest {
   private final List<String> asked = new CopyOnWriteArrayList<>();
   private volatile Duration lifetime = Duration.ofHours(1);
   private volatile int status = 200;
+  private volatile int failures;
   @TempDir Path home;
 
   private final String url =
@@ -65,7 +66,7 @@ class CredentialChainTest {
         };
     request
         .response()
-        .setStatusCode(status)
+        .setStatusCode(asked.size() <= failures ? 503 : status)
         .end(text.formatted(asked.size(), Instant.now().plus(lifetime)));
   }
 
@@ -173,6 +174,18 @@ class CredentialChainTest {
     status = 500;
     assertThat(keys(chain)).isEqualTo("id2 secret token");
     assertThat(asked).hasSize(3).containsOnly("GET /pod pod-token");
+  }
+
+  @Test
+  void theFirstFetchIsRepeatedAfterAPassingFailureButNotAfterARefusal() throws IOException {
+    failures = 2;
+    assertThat(keys(chain("AWS_CONTAINER_CREDENTIALS_FULL_URI", url + "/keys")))
+        .isEqualTo("id3 secret token");
+
+    status = 403;
+    assertThatThrownBy(() -> keys(chain("AWS_CONTAINER_CREDENTIALS_FULL_URI", url + "/keys")))
+        .hasMessageContaining("403");
+    assertThat(asked).hasSize(4);
   }
 
   @Test

@@ -13,14 +13,19 @@ import dev.tributary.testing.S3Proxy.Fate;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -57,6 +62,78 @@ class S3StoreTest {
 
     assertThat(store.read(store.find("f"), 0, CONTENT.length)).isEqualTo(CONTENT);
     assertThat(store.read("m").version()).isEqualTo(version);
+  }
+
+  @Test
+  void aBucketWithObjectLockTakesEveryWrite() throws IOException {
+    Set<String> checksums = ConcurrentHashMap.newKeySet();
+    proxy.decide(
+        call -> {
+          if (call.line().startsWith("PUT")) {
+            checksums.add(String.valueOf(call.headers().get("Content-MD5")));
+          }
+          return Fate.PASS;
+        });
+    try (Store locked = open(minio.createLockedBucket(), proxy.url(), Map.of(), null)) {
+      Upload upload = locked.create("f");
+      upload.write(CONTENT);
+      upload.seal();
+      upload.publish();
+      locked.replace("m", CONTENT, null);
+
+      assertThat(locked.list()).hasSize(2);
+      assertThat(checksums).containsExactly("mgNkuembtIDdJeHwKEyFVQ==");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anAnswerThatBreaksOffAtAnyByteIsAskedForAgain(FaultProxy.Break how) throws IOException {
+    Random random = new Random(1);
+    try (FaultProxy network = FaultProxy.to(minio.url());
+        Store far = open(bucket, network.url(), Map.of(), null)) {
+      for (int i = 0; i < 3; i++) {
+        network.breakOnce(1 + random.nextInt(2500), how);
+        Upload upload = far.create("f" + i);
+        upload.write(CONTENT);
+        upload.seal();
+        upload.publish();
+
+        assertThat(far.read(far.find("f" + i), 0, CONTENT.length)).isEqualTo(CONTENT);
+        assertThat(far.list()).hasSize(i + 1);
+      }
+    }
+  }
+
+  @Test
+  void keysThatWereReplacedInAProfileAreFoundOnceTheOldOnesAreRefused(@TempDir Path home)
+      throws IOException {
+    String profile = "[default]\naws_access_key_id=" + MinioServer.KEY + "\naws_secret_access_key=";
+    Path file = Files.writeString(home.resolve("credentials"), profile + "old");
+    Map<String, String> variables =
+        Map.of(
+            "AWS_ACCESS_KEY_ID",
+            "",
+            "AWS_SHARED_CREDENTIALS_FILE",
+            file.toString(),
+            "HOME",
+            home.toString());
+    try (Store rotated = open(bucket, minio.url(), variables, null)) {
+      assertThatThrownBy(rotated::list).hasMessageContaining("SignatureDoesNotMatch");
+
+      Files.writeString(file, profile + MinioServer.KEY);
+
+      assertThat(rotated.list()).isEmpty();
+    }
+  }
+
+  @Test
+  void aReadThatNobodyWaitsForIsGivenUp() {
+    AtomicBoolean asked = new AtomicBoolean();
+    proxy.decide(_ -> asked.getAndSet(true) ? Fate.PASS : Fate.STALL);
+
+    assertThatThrownBy(() -> Patience.until(asked::get, store::list))
+        .hasMessageContaining("nobody waits");
   }
 
   @Test

@@ -58,6 +58,25 @@ public final class MinioServer {
     return bucket;
   }
 
+  /** A bucket with Object Lock, which keeps each version for a day. */
+  public String createLockedBucket() {
+    String bucket = "test-" + UUID.randomUUID();
+    client
+        .url(url + "/" + bucket)
+        .method(HttpMethod.PUT)
+        .header("x-amz-bucket-object-lock-enabled", "true")
+        .execute();
+    client
+        .url(url + "/" + bucket)
+        .query("object-lock", "")
+        .method(HttpMethod.PUT)
+        .requestBody(
+            "<ObjectLockConfiguration><ObjectLockEnabled>Enabled</ObjectLockEnabled><Rule><DefaultRetention>"
+                + "<Mode>GOVERNANCE</Mode><Days>1</Days></DefaultRetention></Rule></ObjectLockConfiguration>")
+        .execute();
+    return bucket;
+  }
+
   /** How many multipart uploads of a bucket are neither completed nor aborted. */
   public int openUploads(String bucket) {
     return client

@@ -1,6 +1,7 @@
 package dev.tributary.testing;
 
 import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -30,7 +31,7 @@ public final class S3Proxy implements AutoCloseable {
   }
 
   /** A request, such as {@code PUT /bucket/key?partNumber=1&uploadId=x}. */
-  public record Call(String line) {
+  public record Call(String line, MultiMap headers) {
     public boolean isAboutLease() {
       return line.endsWith("/lease");
     }
@@ -95,7 +96,7 @@ public final class S3Proxy implements AutoCloseable {
 
   private void serve(HttpServerRequest request, Buffer body, String target) {
     underWay.incrementAndGet();
-    Call call = new Call(request.method() + " " + request.uri());
+    Call call = new Call(request.method() + " " + request.uri(), request.headers());
     Function<Call, Fate> current = rule;
     vertx
         .executeBlocking(() -> current.apply(call), false)

@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.FieldModifier;
+import dev.tributary.batch.QueryException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -88,7 +89,7 @@ final class Records {
       }
       throw e.getCause();
     } catch (CsvParseException e) {
-      throw malformed(e);
+      throw e.getCause() instanceof QueryException fault ? fault : malformed(e);
     }
   }
 

@@ -18,17 +18,14 @@ final class Text extends InputStream {
   private final CsvOptions options;
   private final InputStream bytes;
 
-  /** The JDK takes any failure between two members of a gzip file for its end. */
-  private @Nullable IOException failure;
-
   Text(CsvOptions options, OpenFile file, Content content) throws IOException {
     if (options.file().matches("(?is).*\\.(zst|bz2|xz|zip)")) {
       throw options.fault(1, "of the kinds of compression only gzip is supported");
     }
     this.options = options;
-    InputStream stored = new Blocks(file, content);
+    Blocks stored = new Blocks(file, content);
     try {
-      this.bytes = isPacked(options) ? new GZIPInputStream(stored, GZIP_BUFFER_BYTES) : stored;
+      this.bytes = isPacked(options) ? new Gunzip(stored) : stored;
     } catch (ZipException | EOFException e) {
       throw notGzip();
     }
@@ -44,19 +41,11 @@ final class Text extends InputStream {
 
   @Override
   public int read(byte[] target, int offset, int length) throws IOException {
-    int count;
     try {
-      count = bytes.read(target, offset, length);
+      return bytes.read(target, offset, length);
     } catch (ZipException | EOFException e) {
-      if (failure == null) {
-        throw notGzip();
-      }
-      throw failure;
+      throw notGzip();
     }
-    if (failure != null) {
-      throw failure;
-    }
-    return count;
   }
 
   @Override
@@ -74,11 +63,33 @@ final class Text extends InputStream {
     bytes.close();
   }
 
-  private final class Blocks extends InputStream {
+  /** The JDK takes any failure between two members for the end, so the end is checked here. */
+  private static final class Gunzip extends GZIPInputStream {
+    private final Blocks stored;
+
+    Gunzip(Blocks stored) throws IOException {
+      super(stored, GZIP_BUFFER_BYTES);
+      this.stored = stored;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) throws IOException {
+      int count = super.read(target, offset, length);
+      if (count < 0 && (stored.read() >= 0 || stored.lastInt != (int) inf.getBytesWritten())) {
+        throw new ZipException("the file does not end with its last member's size");
+      }
+      return count;
+    }
+  }
+
+  private static final class Blocks extends InputStream {
     private final OpenFile file;
     private final Content content;
     private @Nullable ByteBuffer block = ByteBuffer.allocate(0);
     private int blocks;
+
+    /** The last four bytes that were read, little-endian. */
+    private int lastInt;
 
     Blocks(OpenFile file, Content content) {
       this.file = file;
@@ -87,17 +98,18 @@ final class Text extends InputStream {
 
     @Override
     public int read(byte[] target, int offset, int length) throws IOException {
-      try {
-        block = block == null || block.hasRemaining() ? block : file.block(content, blocks++);
-      } catch (IOException e) {
-        failure = e;
-        throw e;
+      if (block != null && !block.hasRemaining()) {
+        block = file.block(content, blocks);
+        blocks++;
       }
       if (block == null) {
         return -1;
       }
       int count = Math.min(length, block.remaining());
       block.get(target, offset, count);
+      for (int i = Math.max(0, count - Integer.BYTES); i < count; i++) {
+        lastInt = lastInt >>> 8 | target[offset + i] << 24;
+      }
       return count;
     }
 

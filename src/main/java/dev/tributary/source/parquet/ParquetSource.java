@@ -1,6 +1,7 @@
 package dev.tributary.source.parquet;
 
 import dev.tributary.algebra.Plan;
+import dev.tributary.batch.Batch;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import dev.tributary.config.SourceDefinition;
@@ -9,11 +10,11 @@ import dev.tributary.source.Source;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceTable;
 import dev.tributary.source.files.ColumnList;
-import dev.tributary.source.files.Export;
 import dev.tributary.source.files.FileScan;
 import dev.tributary.source.files.FileSet;
 import dev.tributary.source.files.FileTable;
 import dev.tributary.source.files.Part;
+import dev.tributary.source.files.Repeated;
 import dev.tributary.source.files.Schemas;
 import dev.tributary.source.files.SourceFiles;
 import dev.tributary.storage.ChangedException;
@@ -21,6 +22,7 @@ import io.smallrye.mutiny.Uni;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -87,22 +89,47 @@ final class ParquetSource implements Source, Connector {
     return opener.open(files.open(file));
   }
 
-  private List<Part.Group> parts(FileScan scan) throws IOException {
+  private List<Part> parts(FileScan scan) throws IOException {
     Snapshot now = current();
     scan.requireColumns(now.columns);
     List<Integer> columns = scan.plan().columns();
     return now.files.stream()
-        .filter(file -> scan.sieve().mayMatch(column -> file.known().apply(columns.get(column))))
-        .<Part.Group>map(file -> () -> rowGroups(file, now.fields, scan))
+        .filter(file -> scan.sieve().mayMatch(column -> file.bounds(columns.get(column))))
+        .map(
+            file ->
+                columns.stream().anyMatch(file.mayStore()::test)
+                    ? (Part.Group) () -> rowGroups(file, now.fields, scan)
+                    : unopened(file, scan))
         .toList();
+  }
+
+  /** A read of none of the columns that a file stores needs only its number of rows. */
+  private static Part unopened(Snapshot.File file, FileScan scan) {
+    return (Part.Rows)
+        state -> {
+          List<Repeated> values =
+              scan.plan().columns().stream()
+                  .map(
+                      i ->
+                          new Repeated(
+                              file.outside().apply(i), scan.table().columns().get(i).type(), state))
+                  .toList();
+          AtomicLong left = new AtomicLong(file.rows());
+          return _ -> {
+            int rows = (int) Math.min(left.get(), Batch.TARGET_ROWS);
+            left.addAndGet(-rows);
+            return rows <= 0
+                ? null
+                : new Batch(values.stream().map(it -> it.take(rows)).toList(), rows);
+          };
+        };
   }
 
   private List<Part.Rows> rowGroups(Snapshot.File file, List<Field> fields, FileScan scan)
       throws IOException {
     ParquetFile opened = open(file.listed());
-    Export.File exported = file.listed().exported();
-    if (exported != null && exported.rows() != opened.rows()) {
-      throw new ChangedException(exported.entry().name());
+    if (file.rows() != opened.rows()) {
+      throw new ChangedException(file.listed().entry().name());
     }
     int[] found = Schemas.match(fields, Node.fields(opened.columns()));
     List<Wanted> wanted = new ArrayList<>();

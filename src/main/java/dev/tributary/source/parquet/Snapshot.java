@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A source's files at one moment, and the table that they make up. */
@@ -36,13 +37,23 @@ final class Snapshot {
   private record Summary(List<Field> fields, long rows) {}
 
   /**
-   * One of the files.
+   * One of the files. Columns are numbered as in the table.
    *
-   * @param outside for each of the table's columns, the value where the file does not store it
-   * @param known for each of the table's columns, what can be said without opening the file
+   * @param mayStore false for a column that the file is known to lack
+   * @param outside a column's value if the file lacks it
+   * @param stored what is known of a column that it may store
    */
   record File(
-      FileSet.File listed, IntFunction<@Nullable Object> outside, IntFunction<Bounds> known) {}
+      FileSet.File listed,
+      long rows,
+      IntPredicate mayStore,
+      IntFunction<@Nullable Object> outside,
+      IntFunction<Bounds> stored) {
+    /** What can be said without opening the file. */
+    Bounds bounds(int column) {
+      return mayStore.test(column) ? stored.apply(column) : Bounds.of(outside.apply(column));
+    }
+  }
 
   final FileSet.Listing listing;
   final List<Field> fields;
@@ -89,7 +100,6 @@ final class Snapshot {
     Map<Map<String, String>, List<@Nullable String>> directories = new HashMap<>();
     int time = timeColumn();
     BitSet shadowed = namedAbove(exported);
-    long total = 0;
     for (FileSet.File file : listing.files()) {
       List<@Nullable String> texts =
           directories.computeIfAbsent(file.partitions(), _ -> Partitions.texts(file, fields));
@@ -97,25 +107,20 @@ final class Snapshot {
           column -> Partitions.value(texts.get(column), fields.get(column), file, source);
       Export.File entry = file.exported();
       if (entry == null) {
-        int[] stored =
-            places.computeIfAbsent(summary(file).fields, own -> Schemas.match(fields, own));
+        Summary summary = summary(file);
+        int[] stored = places.computeIfAbsent(summary.fields, own -> Schemas.match(fields, own));
+        files.add(new File(file, summary.rows, i -> stored[i] >= 0, outside, _ -> Bounds.UNKNOWN));
+      } else {
         files.add(
             new File(
-                file, outside, i -> stored[i] < 0 ? Bounds.of(outside.apply(i)) : Bounds.UNKNOWN));
-        total += summary(file).rows;
-      } else {
-        IntFunction<Bounds> known =
-            i ->
-                i == time
-                    ? entry.times()
-                    : texts.get(i) != null && !shadowed.get(i)
-                        ? Bounds.of(outside.apply(i))
-                        : Bounds.UNKNOWN;
-        files.add(new File(file, outside, known));
-        total += entry.rows();
+                file,
+                entry.rows(),
+                i -> texts.get(i) == null || shadowed.get(i),
+                outside,
+                i -> i == time ? entry.times() : Bounds.UNKNOWN));
       }
     }
-    this.rows = total;
+    this.rows = files.stream().mapToLong(File::rows).sum();
   }
 
   private void summarise(

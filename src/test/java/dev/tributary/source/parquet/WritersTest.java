@@ -37,7 +37,7 @@ class WritersTest {
   @TempDir Path directory;
   @AutoClose final FileSources sources = new FileSources();
 
-  private static String python(String script, Object... arguments) {
+  static String python(String script, Object... arguments) {
     String python =
         Command.of("bash", "-c", "source scripts/lib.sh && find_backend_python").output().strip();
     return Command.of(python, "-B", "src/test/resources/parquet/" + script)
@@ -45,7 +45,7 @@ class WritersTest {
         .output();
   }
 
-  private List<Path> files() throws IOException {
+  static List<Path> files(Path directory) throws IOException {
     try (Stream<Path> files = Files.list(directory)) {
       return files.sorted().toList();
     }
@@ -94,12 +94,12 @@ class WritersTest {
 
   @Test
   void pyarrowsEncodingsPageVersionsAndCodecsAllGiveTheSameRows() throws IOException {
-    python("write.py", directory);
+    python("write.py", directory, 2500);
     Path small = directory.resolve("dictionary-v1-small.parquet");
     List<?> expected = expected(small);
 
-    assertThat(files()).hasSize(35);
-    for (Path file : files()) {
+    assertThat(files(directory)).hasSize(35);
+    for (Path file : files(directory)) {
       assertRows(file, expected, sources);
     }
     // With so little memory, batches end within pages and windows slide.
@@ -161,12 +161,12 @@ class WritersTest {
       }
     }
     duckDb(sql.toString());
-    List<?> expected = expected(files().getFirst());
+    List<?> expected = expected(files(directory).getFirst());
 
-    for (Path file : files()) {
+    for (Path file : files(directory)) {
       assertRows(file, expected, sources);
     }
-    assertStatisticsLoseNoRow(files().getLast());
+    assertStatisticsLoseNoRow(files(directory).getLast());
   }
 
   @Test
@@ -207,13 +207,13 @@ class WritersTest {
               """
                   .formatted(directory, codec));
     }
-    List<?> expected = expected(files().getFirst());
+    List<?> expected = expected(files(directory).getFirst());
 
-    assertThat(files()).hasSize(6);
-    for (Path file : files()) {
+    assertThat(files(directory)).hasSize(6);
+    for (Path file : files(directory)) {
       assertRows(file, expected, sources);
     }
-    assertStatisticsLoseNoRow(files().getLast());
+    assertStatisticsLoseNoRow(files(directory).getLast());
   }
 
   @Test
