@@ -53,6 +53,9 @@ commitlog_sync_period: 1h
 commitlog_segment_size: 8MiB
 data_file_directories: ["$data/data"]
 auto_snapshot: false
+batch_size_warn_threshold: 8MiB
+batch_size_fail_threshold: 8MiB
+unlogged_batch_across_partitions_warn_threshold: 100000
 materialized_views_enabled: true
 key_cache_size: 0MiB
 counter_cache_size: 0MiB

@@ -18,5 +18,5 @@ cached "$classes" javac -nowarn -proc:none -cp "$jars/*" -d "$classes" "${source
 size=(-Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1)
 [[ ${5:-} != --bench ]] || size=(-Xms1g -Xmx1g -XX:+UseParallelGC)
 # Stargate writes timestamps in its own zone.
-exec java "${size[@]}" -Duser.timezone=America/St_Johns -Dsun.net.httpserver.nodelay=true \
+exec java "${size[@]}" -Duser.timezone=America/St_Johns -Dsun.net.httpserver.nodelay=true -Dsun.net.httpserver.maxIdleConnections=10000 \
   --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -cp "$classes:$jars/*" Front "$2" "$4"

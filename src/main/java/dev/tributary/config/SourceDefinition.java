@@ -1,5 +1,7 @@
 package dev.tributary.config;
 
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,35 @@ public record SourceDefinition(
   /** A refusal that names the file, the line, this source and the key. */
   public ConfigException refuse(String key, String reason) {
     int line = lines.getOrDefault(key, lines.getOrDefault("name", 1));
-    return ConfigException.at(file, line, "source '%s': %s: %s".formatted(name, key, reason));
+    return ConfigException.at(
+        file, line, "source '%s': %s: %s".formatted(name, YamlMap.shown(key), reason));
+  }
+
+  /** With a misspelt option ignored, the source would not be the one that was meant. */
+  public void refuseOptionsOtherThan(List<String> known) {
+    for (String option : options.keySet()) {
+      if (!known.contains(option)) {
+        throw refuse(
+            "options." + option, "is not known; the options are " + String.join(", ", known));
+      }
+    }
+  }
+
+  /** The same, as if the file had this option. */
+  public SourceDefinition withOption(String option, String value) {
+    Map<String, String> more = new HashMap<>(options);
+    more.put(option, value);
+    return with(connectionString, more);
+  }
+
+  /** The same, as if the file had this connection string. */
+  public SourceDefinition withConnectionString(String other) {
+    return with(other, options);
+  }
+
+  private SourceDefinition with(@Nullable String url, Map<String, String> all) {
+    return new SourceDefinition(
+        name, type, path, url, all, catalog, writable, enableCache, description, file, lines);
   }
 
   /** Options and connection strings may hold secrets, so they are left out. */

@@ -199,9 +199,12 @@ public final class YamlMap {
   }
 
   private ConfigException refuse(int line, String key, String reason) {
-    // A missing space, as in {token:abc}, makes the value a part of the key.
-    String shown = key.replaceFirst("(?s)[:=\\s].*", "...");
-    return ConfigException.at(file, line, prefix + shown + ": " + reason);
+    return ConfigException.at(file, line, prefix + shown(key) + ": " + reason);
+  }
+
+  /** A missing space, as in {token:abc}, makes the value a part of the key. */
+  static String shown(String key) {
+    return key.replaceFirst("(?s)[:=\\s].*", "...");
   }
 
   static int line(Node node) {

@@ -1,0 +1,53 @@
+package dev.tributary.source.cassandra;
+
+import dev.tributary.config.SourceDefinition;
+import dev.tributary.source.Endpoint;
+import dev.tributary.source.Source;
+import dev.tributary.source.SourceServices;
+import dev.tributary.source.SourceType;
+import dev.tributary.source.Tls;
+import java.net.URL;
+import java.util.List;
+
+/** Sources of type {@code datastax}: a table behind Stargate's CQL-first GraphQL API. */
+public final class DatastaxSourceType implements SourceType {
+  private static final String URL = "DATASTAX_URL";
+
+  private final SourceServices services;
+
+  public DatastaxSourceType(SourceServices services) {
+    this.services = services;
+  }
+
+  @Override
+  public String name() {
+    return "datastax";
+  }
+
+  @Override
+  public Source create(SourceDefinition definition) {
+    Options options =
+        Options.of(definition, List.of(), List.of("LOCAL_ONE", "LOCAL_QUORUM", "ALL"));
+    Endpoint endpoint = Endpoint.of(located(definition));
+    GraphqlClient client =
+        new GraphqlClient(
+            endpoint,
+            Tls.of(definition, endpoint, services.vertx()),
+            Options.token(definition, services),
+            options,
+            services);
+    return new CassandraSource(
+        definition, options, new GraphqlBackend(client, options), services.vertx());
+  }
+
+  private SourceDefinition located(SourceDefinition definition) {
+    if (definition.connectionString() != null) {
+      return definition;
+    }
+    String url = services.environment().getOrDefault(URL, "");
+    if (url.isBlank()) {
+      throw definition.refuse("connection_string", "is required, unless " + URL + " is set");
+    }
+    return definition.withConnectionString(url);
+  }
+}
