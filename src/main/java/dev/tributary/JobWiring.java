@@ -8,6 +8,7 @@ import dev.tributary.job.Jobs;
 import dev.tributary.job.Ledger;
 import dev.tributary.job.Runner;
 import dev.tributary.job.parquet.ParquetDestinationType;
+import dev.tributary.job.table.TableDestinationType;
 import dev.tributary.pipeline.Registry;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.configuration.MemorySize;
@@ -42,8 +43,9 @@ final class JobWiring {
   }
 
   /** Each kind of destination is registered here. */
-  private static List<DestinationType> destinationTypes(Vertx vertx) {
-    return List.of(new ParquetDestinationType(vertx, System.getenv()));
+  private static List<DestinationType> destinationTypes(Vertx vertx, Registry registry) {
+    return List.of(
+        new ParquetDestinationType(vertx, System.getenv()), new TableDestinationType(registry));
   }
 
   /** Loads the jobs, once the registry has its tables. */
@@ -52,7 +54,7 @@ final class JobWiring {
       return;
     }
     String command = System.getProperty(Arguments.COMMAND, "serve");
-    Jobs loaded = Jobs.load(registry, destinationTypes(vertx), settings.path().get());
+    Jobs loaded = Jobs.load(registry, destinationTypes(vertx, registry), settings.path().get());
     jobs = loaded;
     if (command.equals("check")) {
       return;

@@ -148,6 +148,12 @@ final class OpenApiDocument {
       return this;
     }
 
+    /** Another media type for the {@link #body}. */
+    Operation orBody(String mediaType, JsonObject schema) {
+      child(child(json, "requestBody"), "content").put(mediaType, JsonObject.of("schema", schema));
+      return this;
+    }
+
     Operation response(int status, String description, JsonObject schema) {
       return response(
           status, JsonObject.of("description", description, "content", content(schema)));

@@ -96,7 +96,8 @@ final class ActiveRun implements Run {
       return current().ended(Status.SUCCEEDED, snapshot, null);
     } catch (RuntimeException | Error failure) {
       if (!stopped.isDone()) {
-        return current().ended(Status.FAILED, null, shown(failure));
+        Code cause = failure instanceof QueryException query ? query.code() : null;
+        return current().ended(Status.FAILED, null, shown(failure), cause);
       }
       // A destination that fails as the run stops may have been left untidy.
       return failure instanceof JobException

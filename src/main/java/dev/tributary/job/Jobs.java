@@ -180,9 +180,7 @@ public final class Jobs {
     }
     if (chosen.isEmpty()) {
       String keys = types.stream().map(DestinationType::key).collect(Collectors.joining(" or "));
-      throw given.has("table")
-          ? given.refuse("table", "is not supported; give " + keys)
-          : given.refuse(types.getFirst().key(), "is required");
+      throw given.refuse(types.getFirst().key(), "is required: a destination has " + keys);
     }
     return chosen.getFirst().create(job);
   }

@@ -105,7 +105,7 @@ final class LedgerFile implements AutoCloseable {
   /** After a failure the file may end in a torn line, so only {@link #replace} may follow. */
   void append(RunRecord run) throws IOException {
     try (FileChannel file = FileChannel.open(path, WRITE, APPEND)) {
-      write(file, RunJson.of(run).toString());
+      write(file, RunJson.stored(run).toString());
       file.force(false);
     }
   }
@@ -121,7 +121,7 @@ final class LedgerFile implements AutoCloseable {
       try (FileChannel file = FileChannel.open(draft, Set.of(CREATE_NEW, WRITE), ownerOnly)) {
         write(file, "{\"format\":\"" + FORMAT + "\",\"version\":" + VERSION + "}");
         for (RunRecord run : runs) {
-          write(file, RunJson.of(run).toString());
+          write(file, RunJson.stored(run).toString());
         }
         file.force(false);
       }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Timestamps;
 import java.io.IOException;
 import java.time.Instant;
@@ -46,6 +47,11 @@ public final class RunJson {
         .put("error", run.error());
   }
 
+  /** As the ledger stores it. */
+  static ObjectNode stored(RunRecord run) {
+    return run.cause() == null ? of(run) : of(run).put("cause", run.cause().name());
+  }
+
   /** Throws an IllegalArgumentException or a DateTimeException if it is no run. */
   static RunRecord run(JsonNode json) {
     JsonNode span = json.path("backfill");
@@ -67,7 +73,8 @@ public final class RunJson {
                 share.isNumber() ? share.asDouble() : null)
             : null,
         json.path("snapshot_id").textValue(),
-        json.path("error").textValue());
+        json.path("error").textValue(),
+        json.has("cause") ? QueryException.Code.valueOf(json.path("cause").asText()) : null);
   }
 
   /** A value on a command line, as a parameter takes it: JSON if it is that, or else the text. */

@@ -1,6 +1,7 @@
 package dev.tributary.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tributary.batch.QueryException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param caller who asked for it, if they have a name
  * @param parameters a JSON object, which nobody changes
  * @param progress null before the run starts, and if its process died
+ * @param cause the kind of the error, if it is a query's and so may quote rows or a source
  */
 public record RunRecord(
     String id,
@@ -26,7 +28,36 @@ public record RunRecord(
     @Nullable Instant finishedAt,
     @Nullable Progress progress,
     @Nullable String snapshotId,
-    @Nullable String error) {
+    @Nullable String error,
+    QueryException.@Nullable Code cause) {
+  public RunRecord(
+      String id,
+      String job,
+      @Nullable String caller,
+      JsonNode parameters,
+      @Nullable TimeSpan backfill,
+      Instant createdAt,
+      Status status,
+      @Nullable Instant startedAt,
+      @Nullable Instant finishedAt,
+      @Nullable Progress progress,
+      @Nullable String snapshotId,
+      @Nullable String error) {
+    this(
+        id,
+        job,
+        caller,
+        parameters,
+        backfill,
+        createdAt,
+        status,
+        startedAt,
+        finishedAt,
+        progress,
+        snapshotId,
+        error,
+        null);
+  }
 
   /** A run goes from the first two to one of the others, and stays there. */
   public enum Status {
@@ -97,6 +128,14 @@ public record RunRecord(
   }
 
   RunRecord ended(Status outcome, @Nullable String snapshot, @Nullable String reason) {
+    return ended(outcome, snapshot, reason, null);
+  }
+
+  RunRecord ended(
+      Status outcome,
+      @Nullable String snapshot,
+      @Nullable String reason,
+      QueryException.@Nullable Code code) {
     return new RunRecord(
         id,
         job,
@@ -109,7 +148,8 @@ public record RunRecord(
         now(),
         progress,
         snapshot,
-        reason);
+        reason,
+        code);
   }
 
   RunRecord died(String more) {

@@ -41,7 +41,7 @@ class JobsTest {
           query: SELECT 1                                        | 4 | spec.destination: is required
           destination: {script: x}                               | 4 | spec.query: is required
           query: SELECT 1;destination: {}                        | 5 | spec.destination.script: is required
-          query: SELECT 1;destination: {table: t}                | 5 | spec.destination.table: is not supported; give script
+          query: SELECT 1;destination: {table: t}                | 5 | spec.destination.script: is required: a destination has script
           query: SELECT 1;destination: out                       | 5 | spec.destination: must hold
           destination: {script: x};query: SELECT pat FROM pets   | 5 | spec.query:
           destination: {script: x};query: SELECT 1;mode: append  | 6 | spec.mode: is not a known key
