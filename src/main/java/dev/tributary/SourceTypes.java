@@ -2,6 +2,8 @@ package dev.tributary;
 
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceType;
+import dev.tributary.source.cassandra.CqlSourceType;
+import dev.tributary.source.cassandra.DatastaxSourceType;
 import dev.tributary.source.clickhouse.ClickHouseSourceType;
 import dev.tributary.source.csv.CsvSourceType;
 import dev.tributary.source.iceberg.IcebergSourceType;
@@ -25,6 +27,8 @@ public final class SourceTypes {
         new RelationalSourceType(new Postgres(), services),
         new RelationalSourceType(new MySql(), services),
         new IcebergSourceType(services),
+        new CqlSourceType(services),
+        new DatastaxSourceType(services),
         new CsvSourceType(services),
         new ParquetSourceType(services));
   }
