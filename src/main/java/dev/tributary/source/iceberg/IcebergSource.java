@@ -67,6 +67,7 @@ record IcebergSource(SourceFiles files, Warehouse warehouse, ParquetFile.Opener 
     try {
       return work.run();
     } catch (TableException e) {
+      warehouse.forgetManifests();
       QueryException named = files.fault(e.code(), e.getMessage());
       named.addSuppressed(e);
       throw named;

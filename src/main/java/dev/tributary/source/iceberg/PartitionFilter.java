@@ -1,6 +1,8 @@
 package dev.tributary.source.iceberg;
 
+import com.google.common.math.LongMath;
 import dev.tributary.algebra.Expr;
+import dev.tributary.batch.Timestamps;
 import dev.tributary.function.Values;
 import dev.tributary.source.Condition;
 import java.nio.ByteBuffer;
@@ -139,8 +141,8 @@ final class PartitionFilter {
         case NOT_EQUAL -> between ? any() : test(Operation.NOT_EQ, value);
         case LESS -> below(between ? Operation.LT_EQ : Operation.LT, value);
         case LESS_OR_EQUAL -> below(Operation.LT_EQ, value);
-        case GREATER -> wraps(value) ? any() : test(Operation.GT, value);
-        case GREATER_OR_EQUAL -> wraps(value) ? any() : test(Operation.GT_EQ, value);
+        case GREATER -> above(Operation.GT, value);
+        case GREATER_OR_EQUAL -> above(Operation.GT_EQ, value);
       };
     }
 
@@ -149,10 +151,23 @@ final class PartitionFilter {
       if (values.isEmpty()) {
         return Expressions.alwaysFalse();
       }
+      // Its projection of a list onto an identity partition takes nanoseconds for microseconds.
+      boolean misread =
+          type.typeId() == TypeID.TIMESTAMP_NANO
+              && uses.stream().anyMatch(use -> use.transform().isIdentity());
       return Expressions.and(
-          Expressions.in(name, values.stream().map(this::literal).toList()),
+          misread ? any() : Expressions.in(name, values.stream().map(this::literal).toList()),
           compare(Condition.Operator.GREATER_OR_EQUAL, Collections.min(values, Values::compare)),
           compare(Condition.Operator.LESS_OR_EQUAL, Collections.max(values, Values::compare)));
+    }
+
+    private Expression above(Operation operation, Object value) {
+      // Before 1970, the library files the end of an hour's first second under the hour before.
+      if (Columns.type(type).isTimestamp() && (Long) value < 0) {
+        return test(
+            Operation.GT_EQ, LongMath.saturatedSubtract((Long) value, Timestamps.NANOS_PER_SECOND));
+      }
+      return wraps(value) ? any() : test(operation, value);
     }
 
     private Expression below(Operation operation, Object value) {

@@ -190,6 +190,12 @@ final class Warehouse {
     return file.content();
   }
 
+  /** One of them may be damaged, and be restored. */
+  void forgetManifests() {
+    Store own = store();
+    manifests.asMap().keySet().removeIf(place -> place.store().equals(own));
+  }
+
   StoredFile file(TableVersion version, ContentFile<?> file) throws IOException {
     Place place = place(version, file.location());
     return files.file(place.store(), new Entry(place.name(), file.fileSizeInBytes()));

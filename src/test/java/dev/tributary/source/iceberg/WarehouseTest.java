@@ -1,0 +1,278 @@
+package dev.tributary.source.iceberg;
+
+import static dev.tributary.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.primitives.Bytes;
+import dev.tributary.batch.QueryException;
+import dev.tributary.config.ConfigException;
+import dev.tributary.testing.Eventually;
+import dev.tributary.testing.IcebergTable;
+import dev.tributary.testing.Queries;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Finding a table and its current version, and refusing what is damaged or cannot be honoured. */
+class WarehouseTest extends IcebergFixture {
+  private static final String ALL = "SELECT id FROM t ORDER BY id";
+
+  /** The versions 0 to {@code commits}, each with one more id. */
+  private IcebergTable withCommits(int commits) {
+    IcebergTable table = create(ID_NAME);
+    for (long id = 1; id <= commits; id++) {
+      table.append(List.of(row(id, "x")));
+    }
+    return table;
+  }
+
+  private void hint(String text) throws IOException {
+    Files.writeString(directory().resolve("metadata/version-hint.text"), text);
+  }
+
+  private void edit(UnaryOperator<String> change) throws IOException {
+    Path current = metadata(".*json").getLast();
+    Files.writeString(current, change.apply(Files.readString(current)));
+  }
+
+  @Test
+  void eachQueryReadsTheCurrentSnapshotOfTheMainBranch() {
+    IcebergTable table = withCommits(0);
+    Queries queries = queries();
+    assertThat(queries.run(ALL).rows()).isEmpty();
+    DataFile first = table.append(List.of(row(1L, "x"))).getFirst();
+    long earlier = table.table().currentSnapshot().snapshotId();
+    DataFile second = table.write(List.of(row(2L, "x"), row(3L, "x"))).getFirst();
+    table.table().newOverwrite().deleteFile(first).addFile(second).commit();
+    table.table().newAppend().appendFile(first).toBranch("audit").commit();
+    assertThat(queries.run(ALL).column(0)).containsExactly(2L, 3L);
+    assertThat(tables(source(warehouse, DB_T)).getFirst().estimatedRows()).isEqualTo(2);
+    table.table().manageSnapshots().rollbackTo(earlier).commit();
+    assertThat(queries.run(ALL).column(0)).containsExactly(1L);
+  }
+
+  @Test
+  void aHadoopTableIsReadAtItsHighestVersionThoughTheHintLags() throws IOException {
+    IcebergTable table =
+        new IcebergTable(
+            new HadoopTables(new Configuration()).create(ID_NAME, directory().toUri().toString()));
+    for (long id = 1; id <= 10; id++) {
+      table.append(List.of(row(id, "x")));
+    }
+    assertThat(ids()).hasSize(10);
+    hint("9");
+    assertThat(ids()).hasSize(10);
+    hint("12");
+    assertThat(refusal(ALL)).contains("version-hint.text", "not there: 12");
+    Files.delete(directory().resolve("metadata/version-hint.text"));
+    assertThat(ids()).hasSize(10);
+  }
+
+  @Test
+  void twoFilesWithTheHighestNumberAreRefusedUntilAHintOrACommitDecides() throws IOException {
+    IcebergTable table = withCommits(2);
+    Path winner = metadata("00002.*").getFirst();
+    Files.copy(metadata("00001.*").getFirst(), winner.resolveSibling("00002-loser.metadata.json"));
+    assertThat(refusal(ALL))
+        .contains("00002-loser", winner.getFileName().toString(), "same number");
+    assertThat(queries(source(winner, Map.of())).run(ALL).rows()).hasSize(2);
+    Map<String, Integer> rowsByHint =
+        Map.of(winner.getFileName() + "\n", 2, "00002-loser", 1, "0", 0);
+    for (Map.Entry<String, Integer> hinted : rowsByHint.entrySet()) {
+      hint(hinted.getKey());
+      assertThat(ids()).hasSize(hinted.getValue());
+    }
+    hint("");
+    table.append(List.of(row(3L, "x")));
+    assertThat(ids()).hasSize(3);
+  }
+
+  @Test
+  void bothKindsOfNameTogetherAreRefused() throws IOException {
+    withCommits(1);
+    Path current = metadata("00001.*").getFirst();
+    Files.copy(current, current.resolveSibling("v5.metadata.json"));
+    assertThat(refusal(ALL)).contains("v5.metadata.json", "numbered in different ways");
+  }
+
+  @Test
+  void aDroppedTableIsNeverTakenForItsSuccessor() throws IOException {
+    withCommits(2);
+    // Without a wait, the two tables could be written in one millisecond.
+    long written = System.currentTimeMillis();
+    Eventually.holds(() -> System.currentTimeMillis() > written);
+    IcebergTable successor = withCommits(1);
+    assertThat(refusal(ALL)).contains("dropped table");
+    successor.append(List.of(row(7L, "x")));
+    successor.append(List.of(row(8L, "x")));
+    assertThat(ids()).containsExactly(1L, 7L, 8L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a/b", "a.b", "a.b.db"})
+  void aNamespaceIsFoundInEachLayoutAndATableMayHaveMoved(String layout) throws IOException {
+    IcebergTable table = create(ID_NAME);
+    DataFile file = table.append(List.of(row(1L, "x"), row(2L, "x"))).getFirst();
+    table.commit(List.of(), List.of(table.positionDeletes(Map.of(file, List.of(0L)))));
+    Path root = warehouse.resolve("a 100%25 new place");
+    Path moved =
+        Files.move(directory(), Files.createDirectories(root.resolve(layout)).resolve("t"));
+    Map<String, String> options = Map.of("namespace", "a.b", "table", "t");
+    assertThat(queries(source("file://" + root, options)).run(ALL).value()).isEqualTo(2L);
+    assertThat(queries(source(moved, Map.of())).run(ALL).value()).isEqualTo(2L);
+
+    Path rival = root.resolve(layout.equals("a.b") ? "a/b/t" : "a.b/t");
+    IcebergTable.create(rival, ID_NAME, PartitionSpec.unpartitioned(), Map.of());
+    assertThatThrownBy(() -> tables(source(root, options)))
+        .hasMessageContaining("a table in each of");
+  }
+
+  @Test
+  void aTableThatIsNotThereIsUnavailableAndSaysWhereItWasSought() {
+    assertThatThrownBy(this::queries)
+        .hasMessageContaining("no table metadata at db/t/metadata/ or db.db/t/metadata/")
+        .isInstanceOfSatisfying(
+            QueryException.class,
+            it -> assertThat(it.code()).isEqualTo(QueryException.Code.SOURCE_UNAVAILABLE));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "., namespace, db, options.table: is required",
+    "., table, ../t, options.table: must be a name",
+    "., table, .., options.table: must be a name",
+    "., catalog, glue, options.catalog: is not one of",
+    "., aws_secret_access_key, hunter2, options.aws_secret_access_key: is not one of",
+    "s3://key:hunter2@bucket/w, table, t, path: must name a bucket",
+    "gs://bucket/w, table, t, path: must be a directory or s3://",
+    "no/such/place, table, t, is not a directory",
+    "metadata/v1.metadata.json, table, t, path: names a metadata file"
+  })
+  void badOptionsAreRefusedAtOnce(String path, String option, String value, String reason) {
+    assertThatThrownBy(() -> source(path, Map.of(option, value)))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageContaining(reason)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void aCachedTableKeepsItsSnapshotAndNeedsItsFilesNoMore() throws IOException {
+    IcebergTable table = withCommits(2);
+    table.commit(
+        List.of(),
+        List.of(table.equalityDeletes(null, ID_NAME, List.of("id"), List.of(row(1L, "x")))));
+    Queries cached = queries(source(definition(warehouse, DB_T, true), Map.of(), 0));
+    table.append(List.of(row(3L, "x")));
+    assertThat(cached.run(ALL).value()).isEqualTo(2L);
+    MoreFiles.deleteRecursively(directory(), RecursiveDeleteOption.ALLOW_INSECURE);
+    assertThat(cached.run(ALL).value()).isEqualTo(2L);
+  }
+
+  /** Wherever it is cut: Avro itself would give the records before the cut. */
+  @ParameterizedTest
+  @ValueSource(strings = {"snap-.*avro", ".*-m0.avro", "00001.*json"})
+  void metadataThatIsCutShortIsAnError(String pattern) throws IOException {
+    withCommits(1);
+    Path file = metadata(pattern).getFirst();
+    byte[] whole = Files.readAllBytes(file);
+    byte[] marker = Arrays.copyOfRange(whole, whole.length - 16, whole.length);
+    int header = Bytes.indexOf(whole, marker) + 16;
+    for (int length : new int[] {0, 3, 100, header, header + 1, header + 30, whole.length - 1}) {
+      if (length < whole.length) {
+        Files.write(file, Arrays.copyOf(whole, length));
+        assertThat(refusal(ALL))
+            .containsAnyOf("cut short", "cannot be understood", "list is empty");
+      }
+    }
+  }
+
+  @Test
+  void aSourceRecoversOnceADamagedManifestIsRestored() throws IOException {
+    withCommits(1);
+    Queries queries = queries();
+    Path file = metadata(".*-m0.avro").getFirst();
+    byte[] whole = Files.readAllBytes(file);
+    byte[] damaged = whole.clone();
+    Arrays.fill(damaged, whole.length - 100, whole.length - 20, (byte) -1);
+    Files.write(file, damaged);
+    assertThatThrownBy(() -> queries.run(ALL)).hasMessageContaining("cannot be understood");
+    Files.write(file, whole);
+    assertThat(queries.run(ALL).value()).isEqualTo(1L);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "format-version":2 | "format-version":9                          | unsupported version 9
+          "properties":{     | "properties":{"encryption.key-id":"k",      | encryption
+          "type":"string"    | "type":"tensor"                             | tensor
+          "schemas":[        | "schemas":[{"type":"struct","schema-id":7,"fields":[{"id":1,"name":"id","required":false,"type":"date"}]}, | a date promoted
+          """)
+  void metadataThatCannotBeHonouredIsRefusedByName(String text, String edited, String reason)
+      throws IOException {
+    withCommits(1);
+    edit(json -> json.replace(text, edited));
+    assertThat(refusal(ALL)).contains(reason);
+  }
+
+  @Test
+  void formatVersion4IsRefused() {
+    IcebergTable.create(
+        directory(),
+        "file://" + directory(),
+        ID_NAME,
+        PartitionSpec.unpartitioned(),
+        Map.of("format-version", "4"));
+    assertThat(refusal(ALL)).contains("format version 4");
+  }
+
+  @Test
+  void anUnknownPartitionTransformSkipsNothing() throws IOException {
+    create(PartitionSpec.builderFor(ID_NAME).truncate("name", 1), Map.of())
+        .append(List.of(row(1L, "xy")));
+    edit(json -> json.replace("truncate[1]", "soundex"));
+    assertThat(rows("SELECT id FROM t WHERE name = 'xy'")).containsExactly(row(1L));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "data/a.orc, false, the ORC format",
+    "data/a.avro, false, the AVRO format",
+    "data/a.parquet, true, encryption",
+    "gs://bucket/a.parquet, false, another kind of storage",
+    "s3://bucket/a.parquet, false, another kind of storage"
+  })
+  void aDataFileThatCannotBeReadIsRefusedByName(String path, boolean encrypted, String reason) {
+    IcebergTable table = withCommits(1);
+    DataFile file =
+        DataFiles.builder(table.table().spec())
+            .withPath(path.contains(":") ? path : directory() + "/" + path)
+            .withFormat(FileFormat.fromFileName(path))
+            .withEncryptionKeyMetadata(encrypted ? ByteBuffer.allocate(1) : null)
+            .withFileSizeInBytes(100)
+            .withRecordCount(1)
+            .build();
+    table.table().newAppend().appendFile(file).commit();
+    assertThat(refusal(ALL)).contains(reason, "not supported");
+  }
+}
