@@ -9,6 +9,7 @@ import dev.tributary.source.csv.CsvSourceType;
 import dev.tributary.source.iceberg.IcebergSourceType;
 import dev.tributary.source.influxdb.InfluxSourceType;
 import dev.tributary.source.influxdb1.Influx1SourceType;
+import dev.tributary.source.mongo.MongoSourceType;
 import dev.tributary.source.mysql.MySql;
 import dev.tributary.source.parquet.ParquetSourceType;
 import dev.tributary.source.postgres.Postgres;
@@ -29,6 +30,7 @@ public final class SourceTypes {
         new IcebergSourceType(services),
         new CqlSourceType(services),
         new DatastaxSourceType(services),
+        new MongoSourceType(services),
         new CsvSourceType(services),
         new ParquetSourceType(services));
   }
