@@ -38,6 +38,8 @@ public final class Deployment implements AutoCloseable {
             new DatabaseStore(DatabaseServer.MYSQL),
             "parquet",
             new ParquetStore(directory),
+            "iceberg",
+            new IcebergStore(directory),
             "csv",
             new CsvStore(directory));
   }

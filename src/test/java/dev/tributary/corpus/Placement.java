@@ -17,6 +17,7 @@ public enum Placement {
   INFLUXDB_1("influxdb1"),
   POSTGRES("postgres"),
   MYSQL("mysql"),
+  ICEBERG("iceberg"),
   CSV("csv"),
   PARQUET("parquet"),
   MIXED_1("clickhouse", "influxdb", "csv"),
