@@ -7,6 +7,7 @@ import dev.tributary.batch.Scope;
 import dev.tributary.exec.aggregate.Aggregations;
 import dev.tributary.exec.join.Joins;
 import dev.tributary.exec.kernel.Evaluator;
+import dev.tributary.exec.rows.Expressions;
 import dev.tributary.exec.rows.Maps;
 import dev.tributary.exec.rows.Sequence;
 import dev.tributary.exec.sort.Sorts;
@@ -120,7 +121,9 @@ public final class Execution {
                 : observer.fetching(fetch, table.source(), query.text());
         Multi<Batch> rows =
             Multi.createFrom()
-                .deferred(() -> query.read(scope, step::bytes))
+                .deferred(
+                    () ->
+                        query.read(scope, step::bytes, it -> new Expressions(List.of(it))::select))
                 .onFailure(TryInParts.class)
                 .recoverWithMulti(refusal -> inParts(((TryInParts) refusal).parts(), step));
         yield observe(query.onlySkips() ? above(rows, fetch.input()) : rows, step);

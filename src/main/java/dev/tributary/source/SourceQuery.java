@@ -1,8 +1,13 @@
 package dev.tributary.source;
 
+import dev.tributary.algebra.Expr;
+import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
 import dev.tributary.batch.Scope;
 import io.smallrye.mutiny.Multi;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
 /** A plan that a connector took. */
@@ -25,5 +30,16 @@ public non-sealed interface SourceQuery extends Connector.Offer {
    */
   default boolean onlySkips() {
     return false;
+  }
+
+  /** As the other {@code read}, for a source that tests rows itself, with the engine's kernels. */
+  default Multi<Batch> read(Scope scope, LongConsumer received, Function<Expr, Selector> compiler) {
+    return read(scope, received);
+  }
+
+  /** A condition, ready to run. It is safe on any thread. */
+  interface Selector {
+    /** Writes the rows for which it is true, and gives their count. */
+    int select(IntFunction<Column> columns, int rows, Arena arena, int[] selected);
   }
 }
