@@ -77,3 +77,10 @@ spec:
     - name: host_metadata
       type: csv
       path: examples/influxdb/host_metadata.csv
+
+    # What the job archive_cpu writes. Its declared columns make it an empty table until then.
+    - name: cpu_archive
+      type: parquet
+      path: target/archive/cpu
+      options:
+        columns: time TIMESTAMP, host VARCHAR, usage_user DOUBLE, date DATE
