@@ -52,6 +52,12 @@ public final class Buffer {
     return -1L >>> (64 - Math.min(count, 64));
   }
 
+  /** A word with this many low bytes set, of at least none. From 8 on, all are. */
+  public static long lowBytes(int count) {
+    int half = 4 * Math.min(count, 8);
+    return ~(-1L << half << half);
+  }
+
   public long size() {
     return size;
   }
@@ -181,9 +187,12 @@ public final class Buffer {
    */
   public void copyWords(long offset, Buffer source, long sourceOffset, int length) {
     setWord(offset, source.getWord(sourceOffset));
-    for (int copied = 8; copied < length; copied += 8) {
+    // The last word overlaps the others, so strings of up to 16 bytes all take the same branches.
+    int last = Math.max(length - 8, 0);
+    for (int copied = 8; copied < last; copied += 8) {
       setWord(offset + copied, source.getWord(sourceOffset + copied));
     }
+    setWord(offset + last, source.getWord(sourceOffset + last));
   }
 
   /** A view for libraries, valid while this buffer is held and does not grow. */

@@ -247,7 +247,8 @@ public final class ColumnBuilder {
   private void gatherBytes(Column source, int[] rows, int count) {
     long end = values.getInt(length);
     for (int i = 0; i < count; i++) {
-      end += rows[i] < 0 ? 0 : source.offset(rows[i] + 1) - source.offset(rows[i]);
+      int row = Math.max(rows[i], 0);
+      end += (source.offset(row + 1) - source.offset(row)) & ~(rows[i] >> 31);
       values.setInt(length + i + 1, (int) end);
     }
     reserveData(end);

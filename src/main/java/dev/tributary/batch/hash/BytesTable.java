@@ -45,17 +45,21 @@ final class BytesTable {
     this.copies = arena.allocate(0);
   }
 
-  /** The word under which a string is sought first. */
+  /**
+   * The word under which a string is sought first. Both kinds are computed, since a column of short
+   * and long strings would mispredict a branch between them.
+   */
   static long word(Buffer data, long start, int length) {
-    if (length < 8) {
-      return (data.getWord(start) & ((1L << (8 * length)) - 1)) | (long) length << 56;
-    }
-    int last = length - 8;
-    long hash = length * MULTIPLIER;
-    for (int i = 0; i < last; i += 8) {
+    long first = data.getWord(start);
+    int last = Math.max(length - 8, 0);
+    long hash = mix(length * MULTIPLIER ^ first);
+    for (int i = 8; i < last; i += 8) {
       hash = mix(hash ^ data.getWord(start + i));
     }
-    return mix(hash ^ data.getWord(start + last)) | HASHED;
+    hash = mix(hash ^ data.getWord(start + last)) | HASHED;
+    long isShort = (length - 8) >> 31;
+    return (((first & Buffer.lowBytes(length)) | (long) length << 56) & isShort)
+        | (hash & ~isShort);
   }
 
   /** The id of each string in a range of rows, or -1. Their words are left in {@code sought}. */
@@ -79,10 +83,16 @@ final class BytesTable {
   }
 
   private void confirm(Spans spans, Buffer sought, int from, int[] ids, int first, int end) {
+    int[] hashed = new int[end - first];
+    int count = 0;
     for (int i = first; i < end; i++) {
-      long word = sought.getLong(from + i);
-      if (word < 0 && ids[i] >= 0 && !matches(places.getLong(ids[i]), spans, from + i)) {
-        ids[i] = id(word, spans, from + i, false);
+      hashed[count] = i;
+      count += (int) ((sought.getLong(from + i) & ~(long) ids[i]) >>> 63);
+    }
+    for (int next = 0; next < count; next++) {
+      int i = hashed[next];
+      if (!matches(places.getLong(ids[i]), spans, from + i)) {
+        ids[i] = id(sought.getLong(from + i), spans, from + i, false);
       }
     }
   }
@@ -141,7 +151,8 @@ final class BytesTable {
     }
     int last = length - 8;
     long difference = copies.getWord(place + 4 + last) ^ data.getWord(start + last);
-    for (int i = 0; i < last; i += 8) {
+    difference |= copies.getWord(place + 4) ^ data.getWord(start);
+    for (int i = 8; i < last; i += 8) {
       difference |= copies.getWord(place + 4 + i) ^ data.getWord(start + i);
     }
     return difference == 0;

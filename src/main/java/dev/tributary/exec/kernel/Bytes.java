@@ -32,6 +32,21 @@ final class Bytes {
     return Integer.signum(leftLength - rightLength);
   }
 
+  /** 0 if the spans are equal. Up to 16 bytes, no branch depends on them. */
+  static long difference(
+      Buffer left, int leftFrom, int leftLength, Buffer right, int rightFrom, int rightLength) {
+    int shared = Math.min(leftLength, rightLength);
+    int last = Math.max(shared - 8, 0);
+    long ends =
+        (left.getWord(leftFrom) ^ right.getWord(rightFrom))
+            | (left.getWord(leftFrom + last) ^ right.getWord(rightFrom + last));
+    long difference = (ends & Buffer.lowBytes(shared)) | (leftLength ^ rightLength);
+    for (int i = 8; i < last && difference == 0; i += 8) {
+      difference = left.getWord(leftFrom + i) ^ right.getWord(rightFrom + i);
+    }
+    return difference;
+  }
+
   static int codePoints(Buffer data, int from, int end) {
     int continuations = 0;
     for (int i = from; i < end; i += 8) {

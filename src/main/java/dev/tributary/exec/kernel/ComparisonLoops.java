@@ -1,6 +1,7 @@
 package dev.tributary.exec.kernel;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -87,20 +88,18 @@ final class ComparisonLoops {
 
   private void bytes(Vector left, Vector right, Output out) {
     boolean ordered = whenLess != whenGreater;
+    Buffer leftData = left.column().data();
+    Buffer rightData = right.column().data();
     long bits = 0;
     for (int row = 0; row < out.rows(); row++) {
-      int leftLength = left.end(row) - left.start(row);
-      int rightLength = right.end(row) - right.start(row);
-      int order =
-          ordered || leftLength == rightLength
-              ? Bytes.compare(
-                  left.column().data(),
-                  left.start(row),
-                  leftLength,
-                  right.column().data(),
-                  right.start(row),
-                  rightLength)
-              : 1;
+      int leftFrom = left.start(row);
+      int rightFrom = right.start(row);
+      int leftLength = left.end(row) - leftFrom;
+      int rightLength = right.end(row) - rightFrom;
+      long order =
+          ordered
+              ? Bytes.compare(leftData, leftFrom, leftLength, rightData, rightFrom, rightLength)
+              : Bytes.difference(leftData, leftFrom, leftLength, rightData, rightFrom, rightLength);
       bits = out.flushBits(row, bits | holds(order, 0) << row);
     }
   }

@@ -209,6 +209,16 @@ class EvaluatorTest {
   }
 
   @Test
+  void textsThatDifferOnlyInTheirMiddleAreUnequal() {
+    for (String end : List.of("", "1234", "12345678", "12345678901234567")) {
+      check(
+          "concat('%1$s', $0, '%1$s') = concat('%1$s', $1, '%1$s')".formatted(end),
+          Type.VARCHAR,
+          Type.VARCHAR);
+    }
+  }
+
+  @Test
   void concatenationsAgree() {
     for (String sql : List.of("$0 || $1", "concat($0, $1, $0)", "case($0 > $1, $0 || $1, $1)")) {
       check(sql, Type.VARCHAR, Type.VARCHAR);
