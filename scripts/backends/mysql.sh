@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # MySQL 9.6 from conda-forge: --port N --data DIRECTORY [--tls CA CERTIFICATE KEY] [--name=value...]
-# With TRIBUTARY_TEST_MARIADB=1 it is the mariadbd on PATH instead.
+# With TRIBUTARY_TEST_MARIADB=1 it is the mariadbd on PATH instead (in Debian, mariadb-server-core and mariadb-client).
 # The administrator is admin, with the password admin; reader/reader may read everything.
 # Its zone and SQL mode are awkward on purpose. Its mysql and mysqlslap are in the directory that "fetch" prints.
 set -euo pipefail
@@ -20,7 +20,7 @@ read_arguments "$@"
 cd "$data"
 if [[ -n ${TRIBUTARY_TEST_MARIADB:-} ]]; then
   server=(mariadbd "${small[@]}" --skip-name-resolve)
-  [[ -d server ]] || mariadb-install-db "${small[@]}" --datadir="$data/server" --skip-test-db > /dev/null
+  [[ -d server ]] || mariadb-install-db "${small[@]}" --datadir="$data/server" --skip-test-db --skip-name-resolve
 elif [[ ! -d server ]]; then
   cp -R "$empty" server
 fi

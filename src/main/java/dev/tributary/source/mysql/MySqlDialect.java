@@ -49,7 +49,14 @@ final class MySqlDialect extends RelationalDialect {
   private final boolean readsLongStrings;
 
   private MySqlDialect(boolean readsLongStrings) {
-    super(times());
+    // MariaDB wraps 0 minus the least integer. DIV checks the range.
+    super(
+        times()
+            .add(
+                "-",
+                c ->
+                    areAll(c, Kind.BIGINT) && !(c.value(1) instanceof Long n && n > Long.MIN_VALUE),
+                "((CAST({0} AS DECIMAL(20)) - {1}) DIV 1)"));
     this.readsLongStrings = readsLongStrings;
     functions()
         .add("not_distinct", c -> isFlat(c.type(0)) && !c.type(0).isTimestamp(), "({0} <=> {1})")

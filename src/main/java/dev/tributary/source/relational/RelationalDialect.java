@@ -362,7 +362,7 @@ public abstract class RelationalDialect implements Dialect {
     };
   }
 
-  private static boolean areAll(Call call, Kind kind) {
+  protected static boolean areAll(Call call, Kind kind) {
     return is(call.type(), kind) && call.arguments().stream().allMatch(a -> is(a.type(), kind));
   }
 

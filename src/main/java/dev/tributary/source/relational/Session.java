@@ -96,9 +96,9 @@ public final class Session {
     return identity;
   }
 
-  /** Runs statements that give no rows. */
+  /** Runs a short statement that gives no rows. */
   public Future<Void> execute(String sql) {
-    return run(sql, _ -> {});
+    return run(sql, _ -> {}).timeout(10, TimeUnit.SECONDS).onFailure(_ -> abort());
   }
 
   /** Succeeds only once the server has said that every result is whole. */

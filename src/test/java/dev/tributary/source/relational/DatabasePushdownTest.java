@@ -223,7 +223,7 @@ class DatabasePushdownTest {
   @Test
   void usualStatementsArePushedWhole() {
     Stream.of(
-            "SELECT id, n0 - 200, n0 * 70000 * 70000, n3 / 7, n3 % 7, n1 * n0 + 0.5, - n1 FROM t",
+            "SELECT id, n0 - 200, n0 - n2, n2 - n8, n0 * 70000 * 70000, n3 / 7, n3 % 7, n1 * n0 + 0.5, - n1 FROM t",
             "SELECT s1, sum(n3), avg(n3), avg(n1), sum(n6), bool_or(n0 > 1), bool_and(n0 > 1) FROM t GROUP BY s1",
             "SELECT length(s0), length(s3), length(s4) FROM t WHERE s0 LIKE 'a%' OR s3 LIKE '%ß'",
             "SELECT date_trunc('hour', d0), date_trunc('month', d2), CAST(d0 AS DATE) FROM t",

@@ -117,7 +117,9 @@ class DatabaseSessionTest {
                 "CREATE FUNCTION f() RETURNS int BEGIN DELETE FROM t; RETURN 1; END")
             + "; CREATE VIEW writer AS SELECT f() AS n");
     assertThatThrownBy(() -> fixture.tables("writer").run("SELECT n FROM writer"))
-        .hasMessageMatching("(?i).*read.only transaction.*");
+        // MariaDB does not even list it to a read-only session.
+        .hasMessageMatching(
+            server.isMariaDb() ? ".*has no table.*" : "(?i).*read.only transaction.*");
     assertThat(fixture.execute("SELECT id FROM t")).containsExactly("1");
   }
 
