@@ -14,7 +14,7 @@ public final class IcebergSourceType implements SourceType {
   private static final int MANIFESTS_HEAP_SHARE = 32;
 
   private final SourceServices services;
-  private final long heldBounds;
+  private final Limits limits;
   private final ParquetFile.Opener parquet = new ParquetFile.Opener();
   private final Cache<Warehouse.Place, byte[]> manifests =
       CacheBuilder.newBuilder()
@@ -24,12 +24,12 @@ public final class IcebergSourceType implements SourceType {
           .build();
 
   public IcebergSourceType(SourceServices services) {
-    this(services, TableVersion.HELD_BOUNDS);
+    this(services, Limits.ofHeap());
   }
 
-  IcebergSourceType(SourceServices services, long heldBounds) {
+  IcebergSourceType(SourceServices services, Limits limits) {
     this.services = services;
-    this.heldBounds = heldBounds;
+    this.limits = limits;
   }
 
   @Override
@@ -40,8 +40,8 @@ public final class IcebergSourceType implements SourceType {
   @Override
   public Source create(SourceDefinition definition) {
     SourceFiles files = new SourceFiles(definition, services, TableAddress.OPTIONS);
-    long held = files.isPinned() ? Long.MAX_VALUE : heldBounds;
-    Warehouse warehouse = new Warehouse(TableAddress.of(definition), files, manifests, held);
+    Limits own = files.isPinned() ? limits.holding(Long.MAX_VALUE) : limits;
+    Warehouse warehouse = new Warehouse(TableAddress.of(definition), files, manifests, own);
     return new IcebergSource(files, warehouse, parquet);
   }
 }

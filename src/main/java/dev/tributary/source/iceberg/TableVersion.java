@@ -37,10 +37,6 @@ import org.jspecify.annotations.Nullable;
  * data files is kept, unless it is large: then each query reads the manifests that it may need.
  */
 final class TableVersion {
-  /** Some 25 MB of the heap. */
-  static final long HELD_BOUNDS = 250_000;
-
-  static final int MAX_METADATA_BYTES = 256 << 20;
 
   /** What a file takes beside its bounds, in their size. */
   private static final int FILE_WEIGHT = 10;
@@ -53,10 +49,10 @@ final class TableVersion {
   private final TableMetadata metadata;
   private final List<SourceColumn> columns;
   private final @Nullable NameMapping names;
-  private final long heldBounds;
+  private final Limits limits;
   private volatile @Nullable List<TableFile> held;
 
-  TableVersion(String directory, TableMetadata metadata, long heldBounds) {
+  TableVersion(String directory, TableMetadata metadata, Limits limits) {
     if (metadata.formatVersion() > NEWEST_FORMAT) {
       throw TableException.unsupported("format version " + metadata.formatVersion());
     }
@@ -70,7 +66,7 @@ final class TableVersion {
     this.metadata = metadata;
     this.columns = metadata.schema().columns().stream().map(Columns::column).toList();
     this.names = mapping == null ? null : NameMappingParser.fromJson(mapping);
-    this.heldBounds = heldBounds;
+    this.limits = limits;
   }
 
   /** The library would take the older files' bounds, which are days, for microseconds. */
@@ -166,7 +162,7 @@ final class TableVersion {
       files += requireNonNullElse(manifest.addedFilesCount(), Integer.MAX_VALUE);
       files += requireNonNullElse(manifest.existingFilesCount(), Integer.MAX_VALUE);
     }
-    return files * (columns.size() + FILE_WEIGHT) <= heldBounds;
+    return files * (columns.size() + FILE_WEIGHT) <= limits.heldBounds();
   }
 
   private List<TableFile> plan(
@@ -188,6 +184,11 @@ final class TableVersion {
         TableFile file = TableFile.of(task, bounded);
         if (file.data().recordCount() != 0 && wanted.test(file)) {
           files.add(file);
+        }
+        if (files.size() > limits.files()) {
+          throw new TableException(
+              "a query may read at most %d data files; narrow its conditions, compact the table, or give the heap more memory"
+                  .formatted(limits.files()));
         }
       }
     } finally {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.cache.Cache;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import dev.tributary.source.files.SourceFiles;
 import dev.tributary.source.files.StoredFile;
 import dev.tributary.storage.ChangedException;
@@ -12,6 +14,7 @@ import dev.tributary.storage.Patience;
 import dev.tributary.storage.Store;
 import dev.tributary.storage.Store.Entry;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +35,7 @@ final class Warehouse {
   private final TableAddress address;
   private final SourceFiles files;
   private final Cache<Place, byte[]> manifests;
-  private final long heldBounds;
+  private final Limits limits;
   private volatile @Nullable Seen seen;
 
   /** A file that the metadata names. */
@@ -41,14 +44,15 @@ final class Warehouse {
   /** What matters of a table directory's metadata files. */
   private record Listing(String directory, List<Entry> entries) {}
 
-  private record Seen(Listing listing, MetadataFiles.Choice choice, TableVersion version) {}
+  private record Seen(
+      Listing listing, List<Entry> witnesses, HashCode digest, TableVersion version) {}
 
   Warehouse(
-      TableAddress address, SourceFiles files, Cache<Place, byte[]> manifests, long heldBounds) {
+      TableAddress address, SourceFiles files, Cache<Place, byte[]> manifests, Limits limits) {
     this.address = address;
     this.files = files;
     this.manifests = manifests;
-    this.heldBounds = heldBounds;
+    this.limits = limits;
   }
 
   /** The table as it is now. While no metadata file changes, that costs one listing. */
@@ -66,13 +70,46 @@ final class Warehouse {
         && last.listing().entries().stream().allMatch(Entry::settled)) {
       return last.version();
     }
-    MetadataFiles.Choice choice = choose(listing);
-    TableVersion version =
-        last != null && last.choice().equals(choice) && choice.current().settled()
-            ? last.version()
-            : load(listing.directory(), choice);
-    seen = new Seen(listing, choice, version);
-    return version;
+    Seen now = see(listing, listing.entries(), last);
+    seen = now;
+    return now.version();
+  }
+
+  private Seen see(Listing listing, List<Entry> candidates, @Nullable Seen last)
+      throws IOException {
+    MetadataFiles.Choice choice = choose(candidates);
+    Entry file = choice.current();
+    HashCode digest;
+    TableVersion version;
+    try {
+      byte[] content = content(file);
+      // A file's time cannot tell at once that it is the same, and its version holds much work.
+      digest = Hashing.sha256().newHasher().putUnencodedChars(file.name()).putBytes(content).hash();
+      version =
+          last != null && last.digest().equals(digest)
+              ? last.version()
+              : version(listing.directory(), file, content);
+    } catch (TableException | ChangedException e) {
+      // On a disk a catalog writes the file in place, and commits it only when it is whole.
+      // A choice without witnesses is of the only file, or of one that was asked for by name.
+      boolean partial =
+          e instanceof ChangedException || e.getCause() instanceof UncheckedIOException;
+      if (!partial || file.settled() || choice.witnesses().isEmpty()) {
+        throw e;
+      }
+      return see(listing, candidates.stream().filter(it -> !it.equals(file)).toList(), last);
+    }
+    if (last == null
+        || !last.digest().equals(digest)
+        || !last.witnesses().equals(choice.witnesses())) {
+      refuseDroppedTable(version.metadata(), choice);
+    }
+    return new Seen(listing, choice.witnesses(), digest, version);
+  }
+
+  private TableVersion version(String directory, Entry file, byte[] content) throws IOException {
+    TableMetadata metadata = parse(file, content);
+    return MetadataIo.call(file.name(), () -> new TableVersion(directory, metadata, limits));
   }
 
   private Store store() {
@@ -122,26 +159,27 @@ final class Warehouse {
     return found.getFirst();
   }
 
-  private MetadataFiles.Choice choose(Listing listing) throws IOException {
+  private MetadataFiles.Choice choose(List<Entry> entries) throws IOException {
     if (address.file() != null) {
-      return new MetadataFiles.Choice(listing.entries().getFirst(), List.of());
+      return new MetadataFiles.Choice(entries.getFirst(), List.of());
     }
     String hint = "";
-    for (Entry entry : listing.entries()) {
+    for (Entry entry : entries) {
       // The read fails if the hint is newer than the listing, which may lack what it names.
       if (MetadataFiles.base(entry).equals(MetadataFiles.HINT)) {
         hint = new String(content(entry), UTF_8).strip();
       }
     }
-    return new MetadataFiles(listing.entries()).choose(hint);
+    return new MetadataFiles(entries).choose(hint);
   }
 
-  private TableVersion load(String directory, MetadataFiles.Choice choice) throws IOException {
-    TableMetadata metadata = parse(choice.current());
+  /** Two tables that had one directory had it one after the other. */
+  private void refuseDroppedTable(TableMetadata metadata, MetadataFiles.Choice choice)
+      throws IOException {
     for (Entry witness : choice.witnesses()) {
       TableMetadata other;
       try {
-        other = parse(witness);
+        other = parse(witness, content(witness));
       } catch (TableException | ChangedException e) {
         // What a failed commit left, or what a later one has just cleared away.
         continue;
@@ -152,20 +190,18 @@ final class Warehouse {
             List.of(choice.current(), witness), " are of a dropped table and of its successor");
       }
     }
-    return MetadataIo.call(
-        choice.current().name(), () -> new TableVersion(directory, metadata, heldBounds));
   }
 
-  private TableMetadata parse(Entry file) throws IOException {
-    InMemoryInputFile input = new InMemoryInputFile(file.name(), content(file));
+  private static TableMetadata parse(Entry file, byte[] content) throws IOException {
+    InMemoryInputFile input = new InMemoryInputFile(file.name(), content);
     return MetadataIo.call(file.name(), () -> TableMetadataParser.read(input));
   }
 
   private byte[] content(Entry file) throws IOException {
-    if (file.bytes() > TableVersion.MAX_METADATA_BYTES) {
+    if (file.bytes() > limits.metadataBytes()) {
       throw new TableException(
-          "%s has more than %d MiB; expire the table's old snapshots"
-              .formatted(file.name(), TableVersion.MAX_METADATA_BYTES >> 20));
+          "%s is larger than %d bytes; expire old snapshots, or give the heap more memory"
+              .formatted(file.name(), limits.metadataBytes()));
     }
     return store().read(file, 0, (int) file.bytes());
   }

@@ -106,14 +106,14 @@ abstract class IcebergFixture {
         Map.of());
   }
 
-  Source source(SourceDefinition definition, Map<String, String> environment, long heldBounds) {
-    SourceServices services = new SourceServices(vertx, environment, Duration.ofMinutes(1), 16);
-    sources.add(new IcebergSourceType(services, heldBounds).create(definition));
+  Source source(SourceDefinition definition, Limits limits) {
+    SourceServices services = new SourceServices(vertx, Map.of(), Duration.ofMinutes(1), 16);
+    sources.add(new IcebergSourceType(services, limits).create(definition));
     return sources.getLast();
   }
 
   Source source(Object path, Map<String, String> options) {
-    return source(definition(path, options, false), Map.of(), TableVersion.HELD_BOUNDS);
+    return source(definition(path, options, false), Limits.ofHeap());
   }
 
   static List<SourceTable> tables(Source source) {
@@ -130,7 +130,7 @@ abstract class IcebergFixture {
 
   /** As for a table with too many files to keep a list of. */
   Queries queriesOfALargeTable() {
-    return queries(source(definition(warehouse, DB_T, false), Map.of(), 0));
+    return queries(source(definition(warehouse, DB_T, false), Limits.ofHeap().holding(0)));
   }
 
   /** The rows, which are the same with and without pushdown, and were the table large. */

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -179,7 +180,7 @@ class WarehouseTest extends IcebergFixture {
     table.commit(
         List.of(),
         List.of(table.equalityDeletes(null, ID_NAME, List.of("id"), List.of(row(1L, "x")))));
-    Queries cached = queries(source(definition(warehouse, DB_T, true), Map.of(), 0));
+    Queries cached = queries(source(definition(warehouse, DB_T, true), Limits.ofHeap().holding(0)));
     table.append(List.of(row(3L, "x")));
     assertThat(cached.run(ALL).value()).isEqualTo(2L);
     MoreFiles.deleteRecursively(directory(), RecursiveDeleteOption.ALLOW_INSECURE);
@@ -197,11 +198,46 @@ class WarehouseTest extends IcebergFixture {
     int header = Bytes.indexOf(whole, marker) + 16;
     for (int length : new int[] {0, 3, 100, header, header + 1, header + 30, whole.length - 1}) {
       if (length < whole.length) {
-        Files.write(file, Arrays.copyOf(whole, length));
+        Files.setLastModifiedTime(
+            Files.write(file, Arrays.copyOf(whole, length)), FileTime.fromMillis(0));
         assertThat(refusal(ALL))
             .containsAnyOf("cut short", "cannot be understood", "list is empty");
       }
     }
+  }
+
+  @Test
+  void aMetadataFileThatIsStillBeingWrittenIsNotCurrentYet() throws IOException {
+    withCommits(2);
+    Path newest = metadata("00002.*").getFirst();
+    byte[] whole = Files.readAllBytes(newest);
+    Queries queries = queries();
+    for (int length : new int[] {0, whole.length / 2}) {
+      // A read that meets the end of the file's two fresh seconds fails, and is tried anew.
+      Eventually.holds(() -> hasOneRowWhileItIs(newest, Arrays.copyOf(whole, length), queries));
+    }
+    Files.write(newest, whole);
+    assertThat(queries.run(ALL).rows()).hasSize(2);
+  }
+
+  private static boolean hasOneRowWhileItIs(Path file, byte[] content, Queries queries) {
+    try {
+      Files.write(file, content);
+      return queries.run(ALL).rows().size() == 1;
+    } catch (IOException | QueryException e) {
+      return false;
+    }
+  }
+
+  @Test
+  void aTableBeyondTheHeapsLimitsIsRefusedWithARemedy() {
+    withCommits(3);
+    Queries few = queries(source(definition(warehouse, DB_T, false), new Limits(0, 2, 1 << 20)));
+    assertThatThrownBy(() -> few.run(ALL)).hasMessageContaining("at most 2 data files");
+    assertThat(few.run("SELECT id FROM t WHERE id > 1").rows()).hasSize(2);
+    assertThatThrownBy(
+            () -> tables(source(definition(warehouse, DB_T, false), new Limits(0, 9, 100))))
+        .hasMessageContaining("larger than 100 bytes");
   }
 
   @Test
@@ -244,6 +280,13 @@ class WarehouseTest extends IcebergFixture {
         PartitionSpec.unpartitioned(),
         Map.of("format-version", "4"));
     assertThat(refusal(ALL)).contains("format version 4");
+  }
+
+  @Test
+  void aUuidIsReadFromPlainBytes() throws IOException {
+    create(schema("id fixed[16]")).append(List.of(row(ByteBuffer.allocate(16).putLong(8, 255))));
+    edit(json -> json.replace("fixed[16]", "uuid"));
+    assertThat(ids()).containsExactly("00000000-0000-0000-0000-0000000000ff");
   }
 
   @Test
