@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -34,7 +35,10 @@ record IcebergStore(Path directory) implements Store {
       case DOUBLE -> Types.DoubleType.get();
       case VARCHAR -> Types.StringType.get();
       case DATE -> Types.DateType.get();
-      case TIMESTAMP -> Types.TimestampNanoType.withoutZone();
+      case TIMESTAMP ->
+          column.declared().contains("(9")
+              ? Types.TimestampNanoType.withoutZone()
+              : Types.TimestampType.withoutZone();
       default -> null;
     };
   }
@@ -46,9 +50,11 @@ record IcebergStore(Path directory) implements Store {
         .columns()
         .forEach(it -> fields.add(NestedField.optional(fields.size() + 1, it.name(), type(it))));
     Schema schema = new Schema(fields);
+    // The directory may hold an earlier table of this name.
+    String namespace = UUID.randomUUID().toString();
     IcebergTable written =
         IcebergTable.create(
-            directory.resolve("iceberg").resolve(table.name()),
+            directory.resolve(namespace).resolve(table.name()),
             schema,
             spec(schema, table.rows().hashCode()),
             Map.of("format-version", "3"));
@@ -64,7 +70,7 @@ record IcebergStore(Path directory) implements Store {
         "path",
         directory.toString(),
         "options",
-        Map.of("namespace", "iceberg", "table", table.name()));
+        Map.of("namespace", namespace, "table", table.name()));
   }
 
   private static PartitionSpec spec(Schema schema, int choice) {
@@ -73,7 +79,7 @@ record IcebergStore(Path directory) implements Store {
     return (switch (field.type().typeId()) {
           case BOOLEAN -> spec.identity(field.name());
           case STRING -> spec.truncate(field.name(), 1);
-          case DATE, TIMESTAMP_NANO -> spec.year(field.name());
+          case DATE, TIMESTAMP, TIMESTAMP_NANO -> spec.year(field.name());
           case LONG, DECIMAL -> spec.bucket(field.name(), 3);
           default -> spec;
         })
@@ -88,6 +94,7 @@ record IcebergStore(Path directory) implements Store {
                   case Types.DateType _ when row.get(i) instanceof Long day -> day.intValue();
                   case Types.DecimalType type when row.get(i) instanceof BigDecimal number ->
                       number.setScale(type.scale());
+                  case Types.TimestampType _ when row.get(i) instanceof Long nanos -> nanos / 1000;
                   default -> row.get(i);
                 })
         .toList();
