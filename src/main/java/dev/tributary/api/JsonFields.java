@@ -159,7 +159,8 @@ record JsonFields(Map<String, @Nullable Object> values, Map<String, byte[]> obje
   static String describe(JsonProcessingException e) {
     // Jackson follows its reason with hints for programmers.
     String reason =
-        e.getOriginalMessage().split(" \\((start marker|for \\w+ starting)|: enable", 2)[0];
+        e.getOriginalMessage()
+            .split(" \\((start marker|not recognized|for \\w+ starting)|: enable", 2)[0];
     JsonLocation at = e.getLocation();
     return at == null
         ? reason

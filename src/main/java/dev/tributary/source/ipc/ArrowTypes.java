@@ -67,7 +67,8 @@ public final class ArrowTypes {
       case ArrowType.Decimal decimal ->
           decimal.getBitWidth() < 128
                   || decimal.getScale() < 0
-                  || decimal.getScale() > Type.MAX_PRECISION
+                  || decimal.getScale() > Math.min(decimal.getPrecision(), Type.MAX_PRECISION)
+                  || decimal.getPrecision() < 1
               ? null
               : Type.decimal(
                   Math.min(decimal.getPrecision(), Type.MAX_PRECISION), decimal.getScale());

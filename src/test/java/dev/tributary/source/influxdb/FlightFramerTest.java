@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class FlightFramerTest {
-  private final Buffer stream = Buffer.buffer();
+  final Buffer stream = Buffer.buffer();
   private final int lastMessage;
 
   /** A schema, two messages with nothing for us, and a batch of one row. */
@@ -61,7 +61,7 @@ class FlightFramerTest {
     stream.appendByte((byte) 0).appendInt(bytes.length).appendBytes(bytes);
   }
 
-  private static List<List<@Nullable Object>> decode(Buffer... chunks) {
+  static List<List<@Nullable Object>> decode(Buffer... chunks) {
     try (Memory memory = new Memory(1 << 20, 1 << 20, Runnable::run);
         Scope scope = memory.open("test")) {
       var messages = scope.pipe(Multi.createFrom().items(chunks), _ -> new FlightFramer(scope));

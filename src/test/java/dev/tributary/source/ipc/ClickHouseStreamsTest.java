@@ -2,6 +2,7 @@ package dev.tributary.source.ipc;
 
 import static dev.tributary.source.ipc.Streams.chunks;
 import static dev.tributary.source.ipc.Streams.decode;
+import static dev.tributary.source.ipc.Streams.fromClickHouse;
 import static dev.tributary.testing.Rows.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,15 +14,12 @@ import dev.tributary.batch.Memory;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
-import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.Rows;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.net.URI;
-import java.net.URLConnection;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -39,19 +37,6 @@ class ClickHouseStreamsTest {
     Type.BIGINT, Type.VARCHAR, Type.list(Type.BIGINT), Type.map(Type.VARCHAR, Type.decimal(10, 3))
   };
 
-  private static byte[] stream(String sql, String codec) throws IOException {
-    ClickHouseServer server = ClickHouseServer.shared();
-    String options = "/?default_format=ArrowStream&output_format_arrow_compression_method=";
-    URLConnection connection = URI.create(server.url() + options + codec).toURL().openConnection();
-    connection.setRequestProperty("X-ClickHouse-User", server.user().name());
-    connection.setRequestProperty("X-ClickHouse-Key", server.user().password());
-    connection.setDoOutput(true);
-    connection.getOutputStream().write(sql.getBytes(UTF_8));
-    try (var body = connection.getInputStream()) {
-      return body.readAllBytes();
-    }
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"lz4_frame", "zstd"})
   void buffersOfManyBlocksDecompressToWhatIsSentPlain(String codec) throws IOException {
@@ -60,8 +45,8 @@ class ClickHouseStreamsTest {
         "SELECT number, repeat(substring('abcdefghij', 1, number % 11), number % 50),"
             + " toString(cityHash64(number % 2000)), cityHash64(number), 0 FROM numbers(40000)";
     Type[] types = {Type.BIGINT, Type.VARCHAR, Type.VARCHAR, Type.HUGEINT, Type.BIGINT};
-    byte[] plain = stream(sql, "none");
-    byte[] packed = stream(sql, codec);
+    byte[] plain = fromClickHouse(sql, "none");
+    byte[] packed = fromClickHouse(sql, codec);
     assertThat(packed.length).isLessThan(plain.length / 2);
     var rows = decode(Multi.createFrom().iterable(chunks(packed, 20_000, new Random(1))), types);
     assertThat(rows).hasSize(40_000).isEqualTo(decode(plain, types));
@@ -78,7 +63,7 @@ class ClickHouseStreamsTest {
     Type pair = Type.struct(List.of(new Field("a", Type.BIGINT), new Field("b", Type.VARCHAR)));
     assertThat(
             decode(
-                stream(sql, "lz4_frame"),
+                fromClickHouse(sql, "lz4_frame"),
                 Type.BIGINT,
                 Type.BIGINT,
                 Type.BIGINT,
@@ -145,7 +130,7 @@ class ClickHouseStreamsTest {
           """)
   void whatDoesNotConvertIsNamed(
       String value, Type.Kind kind, QueryException.Code code, String text) throws IOException {
-    byte[] stream = stream("SELECT " + value, "none");
+    byte[] stream = fromClickHouse("SELECT " + value, "none");
     assertThatThrownBy(() -> decode(stream, Type.of(kind)))
         .hasMessageContaining(text)
         .isInstanceOfSatisfying(QueryException.class, e -> assertThat(e.code()).isEqualTo(code));
@@ -158,7 +143,7 @@ class ClickHouseStreamsTest {
             + " 'c3a9', 'e697a5', 'f09f9880', '6162636465666768'] AS parts,"
             + " unhex(arrayStringConcat(arrayMap(i -> parts[1 + cityHash64(number, i) % length(parts)], range(number % 7)))) AS bytes"
             + " SELECT bytes, toValidUTF8(bytes) FROM numbers(20000) SETTINGS max_block_size = 3";
-    var rows = decode(stream(sql, "none"), Type.VARCHAR, Type.BINARY);
+    var rows = decode(fromClickHouse(sql, "none"), Type.VARCHAR, Type.BINARY);
     assertThat(rows)
         .hasSize(20_000)
         .allSatisfy(row -> assertThat(((String) row.get(0)).getBytes(UTF_8)).isEqualTo(row.get(1)));
@@ -166,12 +151,12 @@ class ClickHouseStreamsTest {
 
   @Test
   void withNoPlannedColumnsRowsAreCounted() throws IOException {
-    assertThat(decode(stream(MIXED, "lz4_frame"))).hasSize(5).containsOnly(row());
+    assertThat(decode(fromClickHouse(MIXED, "lz4_frame"))).hasSize(5).containsOnly(row());
   }
 
   @Test
   void chunksMaySplitAnywhere() throws IOException {
-    byte[] stream = stream(MIXED, "lz4_frame");
+    byte[] stream = fromClickHouse(MIXED, "lz4_frame");
     var expected = decode(stream, MIXED_TYPES);
     assertThat(expected.get(1))
         .isEqualTo(row(1L, null, row(0L), List.of(row("k", new BigDecimal("1.000")))));
@@ -184,7 +169,7 @@ class ClickHouseStreamsTest {
 
   @Test
   void aStreamCutAtAnyByteFailsWithTheErrorThatFollowsAndGivesNoFalseRow() throws IOException {
-    byte[] stream = stream(MIXED, "none");
+    byte[] stream = fromClickHouse(MIXED, "none");
     var whole = decode(stream, MIXED_TYPES);
     for (int length = 0; length <= stream.length; length++) {
       for (String error :
@@ -216,7 +201,7 @@ class ClickHouseStreamsTest {
         Multi.createBy()
             .concatenating()
             .streams(
-                Multi.createFrom().item(Buffer.buffer(stream(MIXED, "none"))),
+                Multi.createFrom().item(Buffer.buffer(fromClickHouse(MIXED, "none"))),
                 Multi.createFrom().failure(reset));
     assertThatThrownBy(() -> decode(bytes, MIXED_TYPES))
         .hasMessageStartingWith("broken")
@@ -226,6 +211,6 @@ class ClickHouseStreamsTest {
   @ParameterizedTest
   @ValueSource(strings = {"none", "lz4_frame", "zstd"})
   void aDamagedByteNeverLeadsOutsideABuffer(String codec) throws IOException {
-    Streams.assertDamageIsContained(stream(MIXED, codec), MIXED_TYPES);
+    Streams.assertDamageIsContained(fromClickHouse(MIXED, codec), MIXED_TYPES);
   }
 }
