@@ -10,6 +10,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,10 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.StreamReader;
@@ -29,6 +34,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 final class YamlFile {
   private static final int MAX_BYTES = 2 << 20;
   private static final int MAX_ALIASES = 10_000;
+  private static final int MAX_VALUES = 2_000_000;
   private static final int MAX_DEPTH = 50;
 
   /** Words of the parser's own messages, and what is said in their place. */
@@ -95,9 +101,47 @@ final class YamlFile {
       throw ConfigException.at(name, reader.getLine() + 1, describe(e));
     }
     if (root instanceof MappingNode mapping) {
+      values(name, mapping, new IdentityHashMap<>());
       return mapping;
     }
     throw ConfigException.at(name, 1, "expected the keys 'kind', 'metadata' and 'spec'");
+  }
+
+  /**
+   * How many values a node stands for. A few aliases of a long list would otherwise be billions.
+   */
+  private static long values(String file, Node node, Map<Node, Long> known) {
+    if (node instanceof ScalarNode) {
+      return 1;
+    }
+    Long earlier = known.putIfAbsent(node, 1L);
+    if (earlier != null) {
+      return earlier;
+    }
+    long count = 1;
+    if (node instanceof SequenceNode list) {
+      count += list.getValue().stream().mapToLong(item -> values(file, item, known)).sum();
+    } else if (node instanceof MappingNode mapping) {
+      for (NodeTuple entry : mapping.getValue()) {
+        // Merged maps that share a base bring its keys only once.
+        count +=
+            entry.getKeyNode().getTag().equals(Tag.MERGE)
+                    && entry.getValueNode() instanceof SequenceNode bases
+                ? bases.getValue().stream()
+                    .mapToLong(base -> values(file, base, known))
+                    .max()
+                    .orElse(0)
+                : values(file, entry.getValueNode(), known);
+      }
+    }
+    if (count > MAX_VALUES) {
+      throw ConfigException.at(
+          file,
+          YamlMap.line(node),
+          "with its aliases, this has more than " + MAX_VALUES + " values");
+    }
+    known.put(node, count);
+    return count;
   }
 
   private static byte[] bytes(Path file) {
