@@ -48,7 +48,8 @@ public final class HttpPool implements AutoCloseable {
             .withConnectHandler(
                 connection -> {
                   openedAt.put(connection, System.nanoTime());
-                  setUp.handle(connection);
+                  // Its requests report the failure, which Vert.x would log without a name.
+                  setUp.handle(connection.exceptionHandler(_ -> {}));
                 })
             .build();
   }

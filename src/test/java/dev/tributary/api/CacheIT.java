@@ -75,7 +75,7 @@ class CacheIT {
 
   @AfterEach
   void nothingIsLeftBehind() {
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
     assertThat(server.log()).doesNotContain("ERROR");
   }
 

@@ -226,13 +226,13 @@ class ConsoleIT {
     signIn("ada", "pipelines/counter");
     browser.click("Run");
     browser.await("#result", "The first 10,000 rows");
-    SlowTables.awaitIdle(admin);
+    admin.awaitIdle();
 
     browser.click("endless");
     browser.type("above", "0\n");
     Eventually.holds(() -> admin.metric("tributary_queries_running") == 1);
     browser.click("Sources");
-    SlowTables.awaitIdle(admin);
+    admin.awaitIdle();
   }
 
   @Test

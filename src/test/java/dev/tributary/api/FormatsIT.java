@@ -28,7 +28,7 @@ class FormatsIT {
 
   @AfterEach
   void nothingIsLeftBehind() {
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
     Eventually.holds(() -> server.metric("tributary_spill_used_bytes") == 0);
     assertThat(server.log()).doesNotContain("ERROR");
   }

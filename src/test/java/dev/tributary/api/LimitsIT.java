@@ -44,7 +44,7 @@ class LimitsIT {
 
   @AfterEach
   void nothingIsLeftBehind() {
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
   }
 
   @Test
@@ -83,7 +83,7 @@ class LimitsIT {
                     + "Content-Length: 2\r\n\r\n{")) {
       assertThat(sender.status()).isEqualTo(408);
       Eventually.holds(() -> server.log().contains("for all failed: 504 query_timeout"));
-      SlowTables.awaitIdle(server);
+      server.awaitIdle();
       assertThat(reader.status()).isIn(200, 504);
     }
   }
@@ -95,7 +95,7 @@ class LimitsIT {
         {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "quotes"}}""";
     try (RawCall reader = RawCall.post(server, "/mcp", call)) {
       assertThat(reader.status()).isEqualTo(200);
-      SlowTables.awaitIdle(server);
+      server.awaitIdle();
       assertThat(reader.read(Integer.MAX_VALUE).length()).isLessThan(8_000_000);
     }
   }

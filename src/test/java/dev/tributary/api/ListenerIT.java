@@ -93,7 +93,7 @@ class ListenerIT {
           server.send(server.request("/pets/execute", "{\"name\":\"\"}").version(version));
       assertThat(reply.data()).hasToString("[{\"pet\":\"cat\"}]");
     }
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
     assertThat(server.metric("tributary_requests_total{pipeline=\"pets\",status=\"error\""))
         .isZero();
   }

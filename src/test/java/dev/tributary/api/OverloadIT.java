@@ -70,7 +70,7 @@ class OverloadIT {
   @AfterEach
   void nothingIsLeftBehind() {
     proxy.heal();
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
     assertThat(server.log()).doesNotContain("ERROR");
   }
 

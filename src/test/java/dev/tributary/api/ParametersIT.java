@@ -139,6 +139,6 @@ class ParametersIT {
   @Test
   void aPipelineHasItsOwnDeadline() {
     assertThat(server.execute("impatient", "{}").error(504, "query_timeout")).contains("300 ms");
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
   }
 }

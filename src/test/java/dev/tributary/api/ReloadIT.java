@@ -97,7 +97,7 @@ class ReloadIT {
       assertThat(server.metric("tributary_reloads_total{result=\"refused\"")).isOne();
       stop.set(true);
       callers.forEach(CompletableFuture::join);
-      SlowTables.awaitIdle(server);
+      server.awaitIdle();
     } finally {
       stop.set(true);
     }

@@ -2,8 +2,6 @@ package dev.tributary.api;
 
 import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.Deployment;
-import dev.tributary.testing.Eventually;
-import dev.tributary.testing.Tributary;
 
 /** A pipeline {@code endless}, whose ClickHouse query sends nothing and never ends by itself. */
 final class SlowTables {
@@ -24,14 +22,5 @@ final class SlowTables {
   static boolean isRunning(String requestId) {
     String sql = "SELECT count() FROM system.processes WHERE query_id LIKE '%" + requestId + "%'";
     return !ClickHouseServer.shared().query(sql + " AND query NOT LIKE 'KILL%'").equals("0");
-  }
-
-  /** Waits until no query runs, and all that queries held is given back. */
-  static void awaitIdle(Tributary server) {
-    Eventually.holds(() -> server.metric("tributary_queries_running") == 0);
-    Eventually.holds(() -> server.metric("tributary_memory_arrow_used_bytes") == 0);
-    Eventually.holds(() -> server.metric("tributary_memory_request_used_bytes") == 0);
-    Eventually.holds(() -> server.metric("tributary_spill_used_bytes") == 0);
-    Eventually.holds(() -> server.metric("tributary_memory_response_used_bytes") == 0);
   }
 }

@@ -45,7 +45,7 @@ class SpillIT {
 
   @AfterEach
   void nothingIsLeftBehind() {
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
     Eventually.holds(() -> server.metric("tributary_spill_used_bytes") == 0);
     assertThat(server.metric("tributary_spill_written_bytes_total")).isPositive();
     assertThat(directory).isEmptyDirectory();

@@ -93,7 +93,7 @@ class StreamingIT {
 
   @AfterEach
   void nothingIsLeftBehind() {
-    SlowTables.awaitIdle(server);
+    server.awaitIdle();
     assertThat(server.log()).doesNotContain("ERROR");
   }
 

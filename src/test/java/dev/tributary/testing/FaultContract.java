@@ -106,8 +106,7 @@ public abstract class FaultContract {
   final void nothingIsLeftAndReadsWorkAgain() {
     proxy.up();
     proxy.heal();
-    Eventually.holds(() -> tributary.metric("tributary_queries_running") == 0);
-    Eventually.holds(() -> tributary.metric("tributary_memory_arrow_used_bytes") == 0);
+    tributary.awaitIdle();
     Eventually.holds(() -> !isReading());
     Eventually.holds(() -> isRightUnlessAnError("few", FEW));
     Eventually.holds(() -> isRightUnlessAnError("many", many));
@@ -171,7 +170,7 @@ public abstract class FaultContract {
   final void callersWhoLeaveHoldNoConnection() throws IOException {
     for (int i = 0; i <= CONNECTIONS; i++) {
       beginReading().close();
-      Eventually.holds(() -> tributary.metric("tributary_queries_running") == 0);
+      tributary.awaitIdle();
       proxy.heal();
       Eventually.holds(() -> !isReading() && isRightUnlessAnError("few", FEW));
     }

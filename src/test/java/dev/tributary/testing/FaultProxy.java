@@ -140,11 +140,6 @@ public final class FaultProxy implements AutoCloseable {
     links.forEach(link -> link.forgotten = true);
   }
 
-  /** As a network that drops packets: the open connections never carry a response again. */
-  public void silenceConnections() {
-    links.forEach(link -> link.silenced = true);
-  }
-
   /** Ends stalling, cutting and breaking. Bytes that were held back are delivered. */
   public void heal() {
     once.set(null);
@@ -230,7 +225,6 @@ public final class FaultProxy implements AutoCloseable {
     private final Socket server = new Socket();
     private final AtomicLong carried = new AtomicLong();
     private volatile boolean forgotten;
-    private volatile boolean silenced;
 
     Link(Socket accepted) {
       this.accepted = accepted;
@@ -278,7 +272,7 @@ public final class FaultProxy implements AutoCloseable {
           Fault fault = once.get();
           boolean exact = fault != null && fault.how() != Break.TRUNCATE_AT_PAUSE;
           long limit = Math.min(Math.min(stallAfter, cutAfter), exact ? fault.after() : NEVER);
-          int length = silenced ? 0 : Math.clamp(limit - carried.get(), 0, count - offset);
+          int length = Math.clamp(limit - carried.get(), 0, count - offset);
           carried.addAndGet(length);
           responseBytes.addAndGet(length);
           to.write(buffer, offset, length);

@@ -234,6 +234,14 @@ public final class Tributary implements AutoCloseable {
         .orElseThrow(() -> new AssertionError("There is no series " + series));
   }
 
+  /** Waits until no query runs, and all that queries held is given back. */
+  public void awaitIdle() {
+    Eventually.holds(() -> metric("tributary_queries_running") == 0);
+    for (String held : List.of("memory_arrow", "memory_request", "memory_response", "spill")) {
+      Eventually.holds(() -> metric("tributary_" + held + "_used_bytes") == 0);
+    }
+  }
+
   /** The data of the readiness check. */
   public JsonNode health() {
     return get("/q/health/ready").json().findValue("data");

@@ -67,7 +67,6 @@ class ClickHouseFaultsIT extends FaultContract {
 
   @Override
   protected boolean isReading() {
-    String others = "SELECT query FROM system.processes WHERE query_id != queryID()";
-    return server.query(others).contains(database);
+    return server.isReading(database);
   }
 }

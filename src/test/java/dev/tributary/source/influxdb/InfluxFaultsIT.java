@@ -38,8 +38,7 @@ class InfluxFaultsIT extends FaultContract {
 
   @Override
   protected boolean isReading() {
-    return server.queries(database("many")).stream()
-        .anyMatch(query -> query.state().equals("running"));
+    return server.isReading(database("many"));
   }
 
   /** The stand-in drops only whole databases. */

@@ -51,6 +51,6 @@ class Influx1FaultsIT extends FaultContract {
 
   @Override
   protected boolean isReading() {
-    return server.query(database, "SHOW QUERIES").matches("(?s).*\"SELECT[^]]*" + database + ".*");
+    return server.isReading(database);
   }
 }
