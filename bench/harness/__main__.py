@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import chart, databases, export, extras, features, files, interfaces, report, serving, workloads
+from . import chart, databases, export, extras, features, files, interfaces, readings, report, serving, workloads
 from .client import Failure
 from .contenders import TITLES, SkardiPlan, SourceAlone, Tributary, TrinoOverClickHouse, jvm, native_binary
 from .processes import tool
@@ -23,7 +23,7 @@ from .timing import Timer
 
 PAGE = Path("docs/performance.md")
 EXTRAS = ("streaming", "serving", "operators", "export")
-SECTIONS = {"interfaces": interfaces, "features": features, "databases": databases, "files": files}
+SECTIONS = {"interfaces": interfaces, "features": features, "databases": databases, "files": files, "readings": readings}
 
 
 def parse_options():

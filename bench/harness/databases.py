@@ -29,7 +29,8 @@ def measure(section):
     clients, definitions = {}, []
     for kind in dict.fromkeys(map(sales.kind_of, cases)):
         print(f"Loading {kind}", flush=True)
-        server, client = _start(section, kind)
+        server = _start(section, kind)
+        client = server.greeting
         definitions.append({"name": sales.table_of(kind), "type": kind} | client.load(sales.table_of(kind), data))
         clients[kind] = Way(client.ask, [time.process_time, CpuClock(server.pid)])
     services = section.start_each(definitions, cases)
@@ -60,4 +61,4 @@ def _start(section, kind):
     # Not below the run's own directory, which PostgreSQL's user may not enter.
     port, data = free_port(), section.stack.enter_context(tempfile.TemporaryDirectory(prefix=f"tributary-bench-{kind}."))
     command = ["scripts/backend", kind, "--port", port, "--data", data, *CLIENTS[kind].settings]
-    return section.stack.enter_context(Server(section.work / f"{kind}.log", command, port, connect, tethered=True)), connect(port)
+    return section.stack.enter_context(Server(section.work / f"{kind}.log", command, port, connect, tethered=True))

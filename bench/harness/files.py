@@ -37,9 +37,7 @@ def measure(section):
         if timed:
             if "iceberg" in kinds:
                 trino.run(f"CREATE VIEW {ICEBERG} AS SELECT * FROM iceberg.{DATABASE}.sales")
-            deadline = time.monotonic() + section.warm_seconds
-            while time.monotonic() < deadline:
-                section.timer.warm(trino, cases, deadline - time.monotonic())
+            section.timer.warm_alone(trino, cases, section.warm_seconds)
             for case in cases:
                 figures[case.name] |= section.time({"trino": trino}, case, 3)
 
@@ -48,7 +46,7 @@ def measure(section):
         {"name": ICEBERG, "type": "iceberg", "path": str(warehouse), "options": {"namespace": DATABASE, "table": "sales"}},
     ]
     services = section.start_each([definition for definition in definitions if definition["type"] in kinds], cases)
-    section.timer.warm(services["tributary"], cases, section.warm_seconds)
+    section.timer.warm_alone(services["tributary"], cases, section.warm_seconds)
     duckdb = _duckdb(section.work / "answer.json", files, iceberg["deleted"])
     for case in cases:
         figures[case.name] |= section.time({"duckdb": duckdb} | services, case)

@@ -32,7 +32,10 @@ def free_port():
 
 class Server(contextlib.AbstractContextManager):
     def __init__(self, log, command, port, health, tethered=False):
-        """Returns once `health` answers: a path, or a function of the port. A server that is `tethered` watches its stdin itself."""
+        """Returns once `health` answers: a path, or a function of the port. Its answer is kept as `greeting`.
+
+        A server that is `tethered` watches its stdin itself.
+        """
         self.port = port
         command = [*([] if tethered else ["sh", "-c", _TETHER, "bench"]), *map(str, command)]
         with log.open("w") as output:
@@ -40,9 +43,13 @@ class Server(contextlib.AbstractContextManager):
                 command, stdin=subprocess.PIPE, stdout=output, stderr=output, process_group=0
             )
         self.pid = self._process.pid
-        probe = health if callable(health) else lambda _: Client(port).call(health)
+
+        def answers():
+            self.greeting = health(port) if callable(health) else Client(port).call(health)
+            return True
+
         try:
-            wait_until(lambda: self._process.poll() is not None or probe(port) is not None)
+            wait_until(lambda: self._process.poll() is not None or answers())
             if self._process.poll() is not None:
                 without_frames = re.sub(r"\tat .*\n", "", log.read_text())
                 raise Failure(f"{log.stem} has stopped:\n{without_frames[-3000:]}")

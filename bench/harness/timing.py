@@ -62,6 +62,12 @@ class Timer:
             with contextlib.suppress(Failure):
                 self._crowd(contender, workload, 4, (deadline - time.monotonic()) / (len(quick) - quick.index(workload)))
 
+    def warm_alone(self, contender, workloads, seconds):
+        """One request at a time, and the same time for each workload, however slow."""
+        for workload in workloads:
+            with contextlib.suppress(Failure):
+                self._crowd(contender, workload, 1, seconds / len(workloads))
+
     def measure(self, contenders, workload, least_requests):
         """The contenders take turns, in changing order, with the same values. The first request is not timed."""
         figures = {name: Figures() for name, contender in contenders.items() if contender.can_run(workload)}
