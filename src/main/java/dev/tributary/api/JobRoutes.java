@@ -105,7 +105,7 @@ public final class JobRoutes {
             .filter(
                 run -> (job == null || job.equals(run.job())) && caller.may(Right.JOB, run.job()))
             .limit(limit(limit))
-            .map(RunJson::of)
+            .map(run -> shown(run, caller))
             .toList();
     return Envelope.success(JsonObject.of("runs", list, "count", list.size()));
   }
@@ -116,7 +116,7 @@ public final class JobRoutes {
   @Needs(value = Right.JOB, on = Needs.ANY)
   public JsonNode status(@PathParam("id") String id, RoutingContext http) {
     return visible(id, http)
-        .map(RunJson::of)
+        .map(run -> shown(run, Caller.of(http)))
         .orElseThrow(
             () ->
                 new ApiError(
@@ -130,6 +130,11 @@ public final class JobRoutes {
   public JsonObject cancel(@PathParam("id") String id, RoutingContext http) {
     boolean cancelled = visible(id, http).isPresent() && provider.require().runner().cancel(id);
     return Envelope.success(JsonObject.of("run_id", id, "cancelled", cancelled));
+  }
+
+  private static ObjectNode shown(RunRecord run, Caller caller) {
+    String instead = run.cause() == null ? null : Causes.instead(run.cause(), caller);
+    return instead == null ? RunJson.of(run) : RunJson.of(run).put("error", instead);
   }
 
   private Optional<RunRecord> visible(String id, RoutingContext http) {
