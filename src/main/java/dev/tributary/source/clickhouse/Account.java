@@ -2,6 +2,7 @@ package dev.tributary.source.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tributary.algebra.Plans;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.Endpoint;
 import dev.tributary.source.Secret;
@@ -20,16 +21,15 @@ record Account(
     @Nullable Secret user,
     @Nullable Secret password,
     boolean receivesRows) {
-  static final List<String> OPTIONS =
-      List.of("user_env", "pass_env", "user_file", "pass_file", "receive_rows");
+  static final List<String> OPTIONS = Plans.concat(Secret.LOGIN_OPTIONS, List.of("receive_rows"));
 
   static Account of(SourceDefinition definition, SourceServices services) {
     Endpoint endpoint = Endpoint.of(definition);
     return new Account(
         endpoint,
         Tls.of(definition, endpoint, services.vertx()),
-        secret(definition, "user", services),
-        secret(definition, "pass", services),
+        Secret.named(definition, "user", services),
+        password(definition, services),
         Selection.flag(definition, "receive_rows", true));
   }
 
@@ -55,20 +55,12 @@ record Account(
     return secret == null ? Uni.createFrom().item(otherwise) : secret.value();
   }
 
-  private static @Nullable Secret secret(
-      SourceDefinition definition, String name, SourceServices services) {
-    String variable = name + "_env";
-    String file = name + "_file";
-    if (!definition.options().containsKey(file)) {
-      // A user may have no password, as ClickHouse's default one does.
-      String named = definition.options().get(variable);
-      return name.equals("pass") && named != null && "".equals(services.environment().get(named))
-          ? null
-          : Secret.fromEnvironment(definition, variable, services);
-    }
-    if (definition.options().containsKey(variable)) {
-      throw definition.refuse("options." + file, "cannot be used together with " + variable);
-    }
-    return Secret.fromFile(definition, file, services);
+  /** A user may have no password, as ClickHouse's default one does. */
+  private static @Nullable Secret password(SourceDefinition definition, SourceServices services) {
+    String variable = definition.options().get("pass_env");
+    boolean empty = variable != null && "".equals(services.environment().get(variable));
+    return empty && !definition.options().containsKey("pass_file")
+        ? null
+        : Secret.named(definition, "pass", services);
   }
 }

@@ -26,16 +26,9 @@ record Options(
     Set<String> textFields) {
 
   private static final List<String> OWN =
-      List.of(
-          "database",
-          "retention_policy",
-          "measurement",
-          "table",
-          "text_fields",
-          "user_env",
-          "pass_env",
-          "user_file",
-          "pass_file");
+      Plans.concat(
+          List.of("database", "retention_policy", "measurement", "table", "text_fields"),
+          Secret.LOGIN_OPTIONS);
 
   record Login(Secret user, Secret password) {}
 
@@ -82,22 +75,11 @@ record Options(
   }
 
   private static @Nullable Login login(SourceDefinition definition, SourceServices services) {
-    Secret user = secret(definition, "user", services);
-    Secret password = secret(definition, "pass", services);
+    Secret user = Secret.named(definition, "user", services);
+    Secret password = Secret.named(definition, "pass", services);
     if ((user == null) != (password == null)) {
       throw definition.refuse("options", "needs both a user and a password, or neither");
     }
     return user == null || password == null ? null : new Login(user, password);
-  }
-
-  private static @Nullable Secret secret(
-      SourceDefinition definition, String stem, SourceServices services) {
-    Secret variable = Secret.fromEnvironment(definition, stem + "_env", services);
-    Secret file = Secret.fromFile(definition, stem + "_file", services);
-    if (variable != null && file != null) {
-      throw definition.refuse(
-          "options." + stem + "_file", "give this or " + stem + "_env, not both");
-    }
-    return variable != null ? variable : file;
   }
 }
