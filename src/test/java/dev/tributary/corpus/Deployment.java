@@ -1,6 +1,7 @@
 package dev.tributary.corpus;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.tributary.testing.CassandraServer;
 import dev.tributary.testing.DatabaseServer;
 import dev.tributary.testing.Influx1Server;
 import dev.tributary.testing.InfluxServer;
@@ -25,23 +26,27 @@ public final class Deployment implements AutoCloseable {
     this.tables = tables;
     this.directory = directory;
     this.stores =
-        Map.of(
-            "clickhouse",
-            new ClickHouseStore(),
-            "influxdb",
-            new InfluxStore(),
-            "influxdb1",
-            new Influx1Store(),
-            "postgres",
-            new DatabaseStore(DatabaseServer.POSTGRES),
-            "mysql",
-            new DatabaseStore(DatabaseServer.MYSQL),
-            "parquet",
-            new ParquetStore(directory),
-            "iceberg",
-            new IcebergStore(directory),
-            "csv",
-            new CsvStore(directory));
+        new HashMap<>(
+            Map.of(
+                "clickhouse",
+                new ClickHouseStore(),
+                "influxdb",
+                new InfluxStore(),
+                "influxdb1",
+                new Influx1Store(),
+                "postgres",
+                new DatabaseStore(DatabaseServer.POSTGRES),
+                "mysql",
+                new DatabaseStore(DatabaseServer.MYSQL),
+                "parquet",
+                new ParquetStore(directory),
+                "iceberg",
+                new IcebergStore(directory),
+                "csv",
+                new CsvStore(directory)));
+    for (CassandraServer.Protocol protocol : CassandraServer.Protocol.values()) {
+      stores.put(protocol.type(), new CassandraStore(protocol));
+    }
   }
 
   /** Writes a context file in which each table is a source of its own name. */
@@ -66,12 +71,15 @@ public final class Deployment implements AutoCloseable {
 
   /** The variables that a placement's context file names. */
   static Map<String, String> environment(Placement placement) {
-    return Map.of(
-        ClickHouseStore.USER, placement.user().name(),
-        ClickHouseStore.PASSWORD, placement.user().password(),
-        InfluxStore.TOKEN, InfluxServer.shared().token(),
-        Influx1Store.USER, Influx1Server.USER,
-        Influx1Store.PASSWORD, Influx1Server.PASSWORD);
+    Map<String, String> all = new HashMap<>(CassandraServer.ENVIRONMENT);
+    all.putAll(
+        Map.of(
+            ClickHouseStore.USER, placement.user().name(),
+            ClickHouseStore.PASSWORD, placement.user().password(),
+            InfluxStore.TOKEN, InfluxServer.shared().token(),
+            Influx1Store.USER, Influx1Server.USER,
+            Influx1Store.PASSWORD, Influx1Server.PASSWORD));
+    return all;
   }
 
   /** JSON is YAML too. */

@@ -17,6 +17,8 @@ public enum Placement {
   INFLUXDB_1("influxdb1"),
   POSTGRES("postgres"),
   MYSQL("mysql"),
+  CASSANDRA("cassandra"),
+  DATASTAX("datastax"),
   ICEBERG("iceberg"),
   CSV("csv"),
   PARQUET("parquet"),
