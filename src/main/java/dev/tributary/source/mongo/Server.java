@@ -121,7 +121,12 @@ record Server(ServerUrl url, Tls tls) {
             // Ends before a probe's own limit, so that the reason is the driver's.
             .applyToClusterSettings(
                 cluster -> cluster.serverSelectionTimeout(connect * 4 / 5, MILLISECONDS))
-            .applyToServerSettings(server -> server.serverMonitoringMode(ServerMonitoringMode.POLL))
+            .applyToServerSettings(
+                server ->
+                    server
+                        .serverMonitoringMode(ServerMonitoringMode.POLL)
+                        // How long reads wait for the next check, after one connection has broken.
+                        .minHeartbeatFrequency(100, MILLISECONDS))
             .applyToConnectionPoolSettings(pool -> pool.maxConnectionIdleTime(1, MINUTES))
             .applyToSslSettings(
                 ssl -> {
