@@ -5,6 +5,7 @@ import dev.tributary.testing.CassandraServer;
 import dev.tributary.testing.DatabaseServer;
 import dev.tributary.testing.Influx1Server;
 import dev.tributary.testing.InfluxServer;
+import dev.tributary.testing.MongoServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -42,7 +43,9 @@ public final class Deployment implements AutoCloseable {
                 new ParquetStore(directory),
                 "iceberg",
                 new IcebergStore(directory),
-                "csv",
+                "mongo",
+            new MongoStore(),
+            "csv",
                 new CsvStore(directory)));
     for (CassandraServer.Protocol protocol : CassandraServer.Protocol.values()) {
       stores.put(protocol.type(), new CassandraStore(protocol));
@@ -77,7 +80,9 @@ public final class Deployment implements AutoCloseable {
             ClickHouseStore.USER, placement.user().name(),
             ClickHouseStore.PASSWORD, placement.user().password(),
             InfluxStore.TOKEN, InfluxServer.shared().token(),
-            Influx1Store.USER, Influx1Server.USER,
+            MongoStore.USER, MongoServer.USER,
+        MongoStore.PASSWORD, MongoServer.PASSWORD,
+        Influx1Store.USER, Influx1Server.USER,
             Influx1Store.PASSWORD, Influx1Server.PASSWORD));
     return all;
   }

@@ -20,6 +20,7 @@ public enum Placement {
   CASSANDRA("cassandra"),
   DATASTAX("datastax"),
   ICEBERG("iceberg"),
+  MONGO("mongo"),
   CSV("csv"),
   PARQUET("parquet"),
   MIXED_1("clickhouse", "influxdb", "csv"),
