@@ -14,6 +14,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -64,10 +65,20 @@ record FileQuery(
 
   @Override
   public Multi<Batch> read(Scope scope, LongConsumer received) {
+    return read(() -> new Sieve(Expr.and(conditions)), scope, received);
+  }
+
+  @Override
+  public Multi<Batch> read(Scope scope, LongConsumer received, Function<Expr, Selector> compiler) {
+    return read(() -> new Sieve(Expr.and(conditions), compiler), scope, received);
+  }
+
+  private Multi<Batch> read(Supplier<Sieve> sieve, Scope scope, LongConsumer received) {
     Part.Group root =
-        () ->
-            List.of(
-                parts.apply(new FileScan(scan, new Sieve(Expr.and(conditions)), scope, received)));
+        () -> {
+          Part part = parts.apply(new FileScan(scan, sieve.get(), scope, received));
+          return part instanceof Part.Group group ? group.parts() : List.of(part);
+        };
     return files.read(root, scope);
   }
 }

@@ -5,10 +5,15 @@ import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
 import dev.tributary.function.RowFunction;
 import dev.tributary.function.Values;
+import dev.tributary.source.SourceQuery;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +25,7 @@ public final class Sieve {
 
   private final Expr condition;
   private final Range range;
+  private final Map<Integer, SourceQuery.Selector> selectors = new HashMap<>();
 
   /** The bounds of an expression, from those of the columns. */
   private interface Range {
@@ -29,6 +35,23 @@ public final class Sieve {
   public Sieve(Expr condition) {
     this.condition = condition;
     this.range = compile(condition);
+  }
+
+  /** One that can test single rows too. */
+  Sieve(Expr condition, Function<Expr, SourceQuery.Selector> compiler) {
+    this(condition);
+    condition.conjuncts().stream()
+        .filter(part -> part.columns().cardinality() == 1)
+        .collect(Collectors.groupingBy(part -> part.columns().nextSetBit(0)))
+        .forEach((column, parts) -> selectors.put(column, compiler.apply(Expr.and(parts))));
+  }
+
+  /**
+   * What the condition asks of this column alone, if anything. It may fail on a value in a row that
+   * the whole condition drops, which is then no failure of the query.
+   */
+  public SourceQuery.@Nullable Selector selector(int column) {
+    return selectors.get(column);
   }
 
   public Expr condition() {

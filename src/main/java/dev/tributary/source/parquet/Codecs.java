@@ -1,9 +1,9 @@
 package dev.tributary.source.parquet;
 
+import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import io.airlift.compress.v3.Decompressor;
 import io.airlift.compress.v3.lz4.Lz4JavaDecompressor;
-import io.airlift.compress.v3.snappy.SnappyJavaDecompressor;
 import io.airlift.compress.v3.zstd.ZstdJavaDecompressor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import org.brotli.dec.BrotliInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decompresses pages, in pure Java. The codecs' entry points for memory segments are of no use in
+ * Decompresses pages, in pure Java. The library's entry points for memory segments are of no use in
  * the native image, so a page passes through two arrays on the heap.
  */
 final class Codecs {
@@ -29,12 +29,18 @@ final class Codecs {
 
   private Codecs() {}
 
-  /** Fills {@code to} exactly. */
-  static void decompress(CompressionCodec codec, Buffer from, Buffer to) {
+  /** A page of this size, whose first bytes, the levels, are not compressed. */
+  static Buffer decompress(
+      CompressionCodec codec, Buffer stored, long levels, int size, Arena arena) {
+    Buffer from = stored.slice(levels, stored.size() - levels);
+    long plain = size - levels;
+    Buffer page = arena.allocate(size);
+    page.copy(0, stored, 0, levels);
+    Buffer to = page.slice(levels, plain);
     if (codec == CompressionCodec.UNCOMPRESSED) {
-      Unreadable.require(from.size() == to.size(), "a page's sizes differ");
-      to.copy(0, from, 0, from.size());
-    } else if (to.size() > 0) {
+      Unreadable.require(from.size() == plain, "a page's sizes differ");
+      to.copy(0, from, 0, plain);
+    } else if (plain > 0) {
       WeakReference<Codecs> spare = SPARE.get();
       Codecs codecs = spare == null ? null : spare.get();
       if (codecs == null) {
@@ -43,6 +49,7 @@ final class Codecs {
       }
       codecs.run(codec, from, to);
     }
+    return page;
   }
 
   private void run(CompressionCodec codec, Buffer from, Buffer to) {
@@ -51,6 +58,13 @@ final class Codecs {
     }
     int length = (int) from.size();
     int size = (int) to.size();
+    if (codec == CompressionCodec.SNAPPY) {
+      packed = atLeast(packed, length + size + Snappy.SLACK);
+      from.getBytes(0, packed, 0, length);
+      Unreadable.require(Snappy.decode(packed, length, size), "a page is not valid SNAPPY");
+      to.setBytes(0, packed, length, size);
+      return;
+    }
     packed = atLeast(packed, length);
     plain = atLeast(plain, size);
     from.getBytes(0, packed, 0, length);
@@ -75,7 +89,6 @@ final class Codecs {
     return switch (codec) {
       case GZIP -> drain(new GZIPInputStream(bytes, 1 << 14), size);
       case BROTLI -> drain(new BrotliInputStream(bytes), size);
-      case SNAPPY -> new SnappyJavaDecompressor().decompress(packed, 0, length, plain, 0, size);
       case ZSTD -> {
         zstd = zstd == null ? new ZstdJavaDecompressor() : zstd;
         yield zstd.decompress(packed, 0, length, plain, 0, size);

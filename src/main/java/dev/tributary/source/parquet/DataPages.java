@@ -18,17 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One chunk's current data page: its levels, and its values in the wanted type. */
 final class DataPages {
-  /** A batch of a dictionary's longest value is at most this many times the size aimed for. */
-  private static final int SKEW = 16;
-
   private final Pages pages;
   private final Node.Leaf leaf;
   private final Widening widening;
   private final Arena state;
   private final Arena page;
   private long unread;
-  private @Nullable Column dictionary;
-  private long dictionaryWidth;
+  private @Nullable Dictionary dictionary;
   private @Nullable Hybrid repetitions;
   private @Nullable Hybrid definitions;
   private @Nullable Hybrid indexes;
@@ -44,11 +40,30 @@ final class DataPages {
     this.page = state.child();
   }
 
-  /** Moves to the next data page and gives its number of entries, or 0 after the last. */
-  int next() throws IOException {
+  /** The entries after this page. */
+  long unread() {
+    return unread;
+  }
+
+  /**
+   * Moves to the next data page and gives its number of entries, or 0 after the last.
+   *
+   * @param unwanted the pages that lie within this many entries are passed over
+   */
+  int next(long unwanted) throws IOException {
+    long wanted = unread - unwanted;
     while (unread > 0) {
       require(pages.hasNext(), "a column has too few values");
       PageHeader header = pages.header();
+      int claimed =
+          header.data_page_header != null
+              ? header.data_page_header.num_values
+              : header.data_page_header_v2 != null ? header.data_page_header_v2.num_values : 0;
+      if (claimed > 0 && unread - claimed >= Math.max(wanted, 0)) {
+        pages.skip(header);
+        unread -= claimed;
+        continue;
+      }
       page.close();
       Input body = pages.body(header, page);
       int entries = 0;
@@ -76,14 +91,8 @@ final class DataPages {
     require(
         it.encoding == Encoding.PLAIN || it.encoding == Encoding.PLAIN_DICTIONARY,
         "a dictionary is invalid");
-    Column values =
-        state.hold(
-            convert(Decoders.plain(leaf.meaning().physical, body).read(it.num_values, page), page));
-    dictionary = values;
-    dictionaryWidth = values.bytes(0, values.length()) / Math.max(1, values.length());
-    for (int i = 0; values.type().layout() == Type.Layout.BYTES && i < values.length(); i++) {
-      dictionaryWidth = Math.max(dictionaryWidth, (values.offset(i + 1) - values.offset(i)) / SKEW);
-    }
+    Column stored = Decoders.plain(leaf.meaning().physical, body).read(it.num_values, page);
+    dictionary = new Dictionary(convert(stored, page), state);
   }
 
   private int open(@Nullable DataPageHeader header, Input body) {
@@ -125,8 +134,8 @@ final class DataPages {
     if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
       decoder = Decoders.of(encoding, leaf.meaning().physical, body, page);
     } else if (dictionary != null) {
-      indexes = new Hybrid(body, body.readByte(), dictionary.length() - 1);
-      width = dictionaryWidth;
+      indexes = new Hybrid(body, body.readByte(), dictionary.values.length() - 1);
+      width = dictionary.width;
     }
     return entries;
   }
@@ -147,15 +156,15 @@ final class DataPages {
   }
 
   /** The next values. They stay valid as long as the arena, even after the page has gone. */
-  Column values(int count, int[] scratch, Arena arena) {
+  Lazy values(int count, int[] scratch, Arena arena) {
     if (indexes != null && dictionary != null) {
       indexes.read(scratch, 0, count);
-      return dictionary.take(scratch, count, arena);
+      return new Lazy(dictionary.values, dictionary, scratch, false, count);
     }
     if (decoder == null) {
       throw Unreadable.damaged("a page has no values");
     }
-    return arena.hold(convert(decoder.read(count, arena), arena));
+    return Lazy.of(arena.hold(convert(decoder.read(count, arena), arena)));
   }
 
   /**
@@ -163,22 +172,19 @@ final class DataPages {
    *
    * @param places for each row its number among the values, or -1 for NULL; it is overwritten
    */
-  Column values(int count, int[] places, int rows, int[] scratch, Arena arena) {
+  Lazy values(int count, int[] places, int rows, int[] scratch, Arena arena) {
     if (count == 0) {
       ColumnBuilder nulls = new ColumnBuilder(widening.to(), rows, arena);
       for (int i = 0; i < rows; i++) {
         nulls.appendNull();
       }
-      return nulls.build();
+      return Lazy.of(nulls.build());
     }
-    if (indexes == null || dictionary == null) {
-      return values(count, scratch, arena).take(places, rows, arena);
-    }
-    indexes.read(scratch, 0, count);
-    for (int i = 0; i < rows; i++) {
+    Lazy dense = values(count, scratch, arena);
+    for (int i = 0; dense.dictionary() != null && i < rows; i++) {
       places[i] = scratch[Math.max(places[i], 0)] | (places[i] >> 31);
     }
-    return dictionary.take(places, rows, arena);
+    return new Lazy(dense.values(), dense.dictionary(), places, true, rows);
   }
 
   private Column convert(Column stored, Arena arena) {

@@ -213,7 +213,7 @@ final class Decoders {
         offsets.setInt(i + 1, (int) size);
       }
       if (size > Pages.MAX_BYTES) {
-        throw new Unreadable("a page's values take more than 1 GiB");
+        throw new Unreadable("a page's values take more than 512 MiB");
       }
       Buffer data = arena.allocate(size);
       int start = 0;

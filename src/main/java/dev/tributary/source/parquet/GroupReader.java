@@ -1,180 +1,194 @@
 package dev.tributary.source.parquet;
 
-import static dev.tributary.source.parquet.Unreadable.require;
 import static java.util.Objects.requireNonNull;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
+import dev.tributary.source.SourceQuery;
 import dev.tributary.source.files.Repeated;
+import dev.tributary.source.files.Sieve;
 import dev.tributary.source.files.StoredFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the wanted columns of one row group, a batch at a time. */
+/**
+ * Reads the wanted columns of one row group, a batch at a time. The columns with a condition are
+ * read first, and the others only where rows are left.
+ */
 final class GroupReader {
-  /** Gives one column, or one member, of the rows that the leaves have just read. */
-  private interface Maker {
-    /** Only a constant needs to be told how many rows it has. */
-    Column make(int rows, Arena arena);
-  }
-
-  /** A chunk that is read, for the column of this name. */
-  private static final class Stored {
-    final String column;
-    final LeafReader reader;
-    @Nullable Column values;
-
-    Stored(String column, LeafReader reader) {
-      this.column = column;
-      this.reader = reader;
-    }
-  }
-
   private final Footer.Group group;
-  private final Ranges ranges;
-  private final Arena state;
-  private final LeafReader.Scratch scratch;
-  private final List<Stored> leaves = new ArrayList<>();
-  private final List<Maker> columns = new ArrayList<>();
-  private long done;
+  private final List<Wanted> wanted;
+  private final long batchBytes;
+
+  // By the number of the wanted column.
+  private final Map<Integer, ColumnReader> readers = new LinkedHashMap<>();
+  private final Map<Integer, Sifter> sifters = new LinkedHashMap<>();
+  private final Map<Integer, Repeated> constants = new HashMap<>();
+  private final Map<Integer, Lazy> sifted = new HashMap<>();
+
+  /** Holds the columns that have been sifted. */
+  private final Arena held;
+
+  private final int[] picks;
+  private final int[] window;
+  private final int[] scratch;
+
+  // The rows that were sifted last, and which of their picks are still to be given.
+  private long start;
+  private long end;
+  private int nextPick;
+  private int pickCount;
+
+  /** The column that is being read, for messages. */
+  private String current = "";
 
   GroupReader(
-      StoredFile file, Footer.Group group, List<Wanted> wanted, LongConsumer received, Arena state)
+      StoredFile file,
+      Footer.Group group,
+      List<Wanted> wanted,
+      Sieve sieve,
+      LongConsumer received,
+      Arena state)
       throws IOException {
     this.group = group;
-    this.state = state;
+    this.wanted = wanted;
+    this.batchBytes = state.scope().batchBytes();
+    this.held = state.child();
     List<Footer.Chunk> chunks =
-        wanted.stream().flatMap(GroupReader::leaves).distinct().map(this::chunk).toList();
-    this.ranges = new Ranges(file, chunks, received, state);
-    long entries = chunks.stream().mapToLong(Footer.Chunk::entries).max().orElse(0);
-    this.scratch = new LeafReader.Scratch((int) Math.min(entries, LeafReader.PIECE));
-    for (Wanted column : wanted) {
-      columns.add(maker(column, column instanceof Wanted.Stored it ? it.node() : null));
-    }
-  }
-
-  private Footer.Chunk chunk(Node.Leaf leaf) {
-    return group.chunks().get(leaf.index());
-  }
-
-  /** A group of which nothing stored is wanted still needs a leaf, to tell its rows. */
-  private static Stream<Node.Leaf> leaves(Wanted wanted) {
-    if (!(wanted instanceof Wanted.Stored stored)) {
-      return Stream.of();
-    }
-    return readsChild(stored)
-        ? stored.children().stream().flatMap(GroupReader::leaves)
-        : Stream.of(stored.node().leaf);
-  }
-
-  private static boolean readsChild(Wanted.Stored stored) {
-    return stored.children().stream().anyMatch(Wanted.Stored.class::isInstance);
-  }
-
-  private Maker maker(Wanted wanted, @Nullable Node column) {
-    return switch (wanted) {
-      case Wanted.Position _ -> this::positions;
-      case Wanted.Constant constant -> {
-        Repeated value = new Repeated(constant.value(), constant.type(), state);
-        yield (rows, _) -> value.take(rows);
+        wanted.stream()
+            .flatMap(ColumnReader::leaves)
+            .map(Node.Leaf::index)
+            .distinct()
+            .map(group.chunks()::get)
+            .toList();
+    Ranges ranges = new Ranges(file, chunks, received, state);
+    long entries = chunks.stream().mapToLong(Footer.Chunk::entries).max().orElse(group.rows());
+    int size = (int) Math.min(entries, Batch.TARGET_ROWS);
+    this.picks = new int[size];
+    this.window = new int[size];
+    this.scratch = new int[size];
+    LeafReader.Scratch shared = new LeafReader.Scratch(size);
+    ColumnReader.Leaves leaves =
+        (leaf, type, nested) -> {
+          Footer.Chunk chunk = group.chunks().get(leaf.index());
+          DataPages pages =
+              new DataPages(new Pages(ranges, chunk, state), leaf, chunk.entries(), type, state);
+          long perRow = Math.ceilDiv(chunk.entries(), group.rows());
+          return new LeafReader(pages, leaf.levels(), type, nested, perRow, shared);
+        };
+    for (int i = 0; i < wanted.size(); i++) {
+      if (wanted.get(i) instanceof Wanted.Constant constant) {
+        constants.put(i, new Repeated(constant.value(), constant.type(), state));
+      } else if (wanted.get(i) instanceof Wanted.Stored stored) {
+        readers.put(i, new ColumnReader(stored, leaves, state));
+        SourceQuery.Selector selector = sieve.selector(i);
+        if (selector != null && !stored.type().isNested()) {
+          sifters.put(i, new Sifter(selector, chunks.size() > 1));
+        }
       }
-      case Wanted.Stored stored when stored.node().type().isNested() ->
-          nested(stored, requireNonNull(column));
-      case Wanted.Stored stored -> {
-        Stored leaf = open(stored.node().leaf, stored.type(), requireNonNull(column));
-        yield (_, _) -> requireNonNull(leaf.values);
-      }
-    };
-  }
-
-  private Stored open(Node.Leaf leaf, Type type, Node column) {
-    Footer.Chunk chunk = chunk(leaf);
-    DataPages pages =
-        new DataPages(new Pages(ranges, chunk, state), leaf, chunk.entries(), type, state);
-    long perRow = Math.ceilDiv(chunk.entries(), group.rows());
-    boolean nested = column.type().isNested();
-    leaves.add(
-        new Stored(
-            column.name(), new LeafReader(pages, leaf.levels(), type, nested, perRow, scratch)));
-    return leaves.getLast();
-  }
-
-  private Maker nested(Wanted.Stored wanted, Node column) {
-    Node node = wanted.node();
-    int first = leaves.size();
-    if (!readsChild(wanted)) {
-      open(node.leaf, node.leaf.meaning().type(), column);
     }
-    List<Maker> children = wanted.children().stream().map(child -> maker(child, column)).toList();
-    LeafReader guide = leaves.get(first).reader;
-    Node.Levels element =
-        node.type().layout() == Type.Layout.LIST ? node.children().getFirst().levels : null;
-    return (_, arena) -> {
-      Column outline = guide.outline(wanted.type(), node.levels, element, arena);
-      int rows = element == null ? outline.length() : outline.offset(outline.length());
-      return Column.nested(
-          wanted.type(),
-          outline.length(),
-          outline.validity(),
-          outline.values(),
-          make(children, rows, arena));
-    };
-  }
-
-  private static List<Column> make(List<Maker> makers, int rows, Arena arena) {
-    List<Column> made = new ArrayList<>(makers.size());
-    for (Maker maker : makers) {
-      made.add(maker.make(rows, arena));
-      require(made.getLast().length() == rows, "the parts of a nested column disagree");
-    }
-    return made;
-  }
-
-  private Column positions(int rows, Arena arena) {
-    Buffer numbers = arena.allocate(rows * 8L);
-    for (int i = 0; i < rows; i++) {
-      numbers.setLong(i, group.first() + done + i);
-    }
-    return Column.fixed(Type.BIGINT, rows, null, numbers);
   }
 
   @Nullable Batch next(Arena arena) throws IOException {
-    if (done == group.rows()) {
-      return null;
-    }
-    Stored current = null;
-    int rows;
     try {
-      double width = 1;
-      for (Stored leaf : leaves) {
-        current = leaf;
-        width += leaf.reader.width();
+      while (nextPick == pickCount) {
+        if (end == group.rows()) {
+          return null;
+        }
+        arena.scope().check();
+        sift();
       }
-      long most = Math.min(LeafReader.PIECE, group.rows() - done);
-      rows = (int) Math.clamp((long) (arena.scope().batchBytes() / width), 1, most);
-      for (Stored leaf : leaves) {
-        current = leaf;
-        leaf.values = leaf.reader.read(rows, arena);
-        require(
-            done + rows < group.rows() || !leaf.reader.hasEntries(), "a column has too many rows");
-      }
+      return batch(arena);
     } catch (Unreadable e) {
-      throw e.in(requireNonNull(current).column);
+      throw e.in(current);
     } catch (QueryException e) {
       throw e.code() == QueryException.Code.INVALID_VALUE
-          ? new Unreadable(e.getMessage()).in(requireNonNull(current).column)
+          ? new Unreadable(e.getMessage()).in(current)
           : e;
     }
-    Batch batch = new Batch(make(columns, rows, arena), rows);
-    done += rows;
-    return batch;
+  }
+
+  private void sift() throws IOException {
+    held.close();
+    sifted.clear();
+    start = end;
+    int rows = fitting(sifters.keySet(), start, (int) Math.min(picks.length, group.rows() - start));
+    end = start + rows;
+    nextPick = 0;
+    pickCount = rows;
+    System.arraycopy(Positions.identity(rows), 0, picks, 0, rows);
+    for (Map.Entry<Integer, Sifter> column : sifters.entrySet()) {
+      if (pickCount > 0) {
+        Lazy values = reader(column.getKey()).read(rows, end == group.rows(), held).kept();
+        sifted.put(column.getKey(), values);
+        pickCount = column.getValue().sift(values, picks, pickCount, scratch, held);
+      }
+    }
+  }
+
+  private ColumnReader reader(int column) {
+    ColumnReader reader = requireNonNull(readers.get(column));
+    current = reader.name;
+    return reader;
+  }
+
+  /** Moves these columns to a row, and gives how many rows from there, at most, make a batch. */
+  private int fitting(Collection<Integer> columns, long row, int most) throws IOException {
+    double width = 1;
+    for (int column : columns) {
+      width += (double) reader(column).moveTo(row);
+    }
+    return Math.clamp((long) (batchBytes / width), 1, most);
+  }
+
+  private Batch batch(Arena arena) throws IOException {
+    List<Integer> others = readers.keySet().stream().filter(i -> !sifters.containsKey(i)).toList();
+    int first = picks[nextPick];
+    int rows = fitting(others, start + first, (int) (end - start - first));
+    int from = nextPick;
+    int found = Arrays.binarySearch(picks, from, pickCount, first + rows);
+    nextPick = found < 0 ? ~found : found;
+    int count = nextPick - from;
+    int[] among = from == 0 ? picks : Arrays.copyOfRange(picks, from, nextPick);
+    for (int i = 0; i < count && first > 0; i++) {
+      window[i] = among[i] - first;
+    }
+    List<Column> columns = new ArrayList<>(wanted.size());
+    for (int i = 0; i < wanted.size(); i++) {
+      Lazy ready = sifted.get(i);
+      Repeated constant = constants.get(i);
+      if (ready != null) {
+        columns.add(ready.take(among, count, scratch, arena));
+      } else if (constant != null) {
+        columns.add(constant.take(count));
+      } else if (readers.containsKey(i)) {
+        Lazy values = reader(i).read(rows, start + first + rows == group.rows(), arena);
+        columns.add(values.take(first > 0 ? window : among, count, scratch, arena));
+      } else {
+        columns.add(positions(among, count, arena));
+      }
+    }
+    return new Batch(columns, count);
+  }
+
+  private Column positions(int[] rows, int count, Arena arena) {
+    Buffer numbers = arena.allocate(count * 8L);
+    for (int i = 0; i < count; i++) {
+      numbers.setLong(i, group.first() + start + rows[i]);
+    }
+    return Column.fixed(Type.BIGINT, count, null, numbers);
   }
 }

@@ -3,10 +3,10 @@ package dev.tributary.source.parquet;
 import static dev.tributary.source.parquet.Unreadable.require;
 
 import dev.tributary.batch.Arena;
-import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.ColumnBuilder;
+import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,13 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one chunk by whole rows, across its pages. */
 final class LeafReader {
-  /** The most entries that are decoded in one go. */
-  static final int PIECE = Batch.TARGET_ROWS;
-
   /** The levels of one batch lie on the heap, of which they may take about this share. */
   private static final int HEAP_SHARE = 16;
 
-  /** Arrays of {@link #PIECE} numbers, which the readers of one row group share. */
+  /** Arrays for as many entries as are decoded in one go, which a row group's readers share. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Scratch(int[] levels, int[] places, int[] indexes) {
     Scratch(int size) {
@@ -38,6 +35,9 @@ final class LeafReader {
 
   /** The entries of the page that have not been read. */
   private int left;
+
+  /** The rows that have been read or passed over. */
+  private long position;
 
   /** Repetition levels that were decoded to find where a row ends. */
   private final int[] ahead;
@@ -75,16 +75,35 @@ final class LeafReader {
 
   boolean hasEntries() throws IOException {
     if (left == 0) {
-      left = pages.next();
+      left = pages.next(0);
     }
     return left > 0;
+  }
+
+  /** Passes over the rows before this one, and whole pages of them without decoding. */
+  void skipTo(long row, Scope scope) throws IOException {
+    while (position < row) {
+      if (levels.repetition() == 0 && left <= row - position) {
+        position += left;
+        long unread = pages.unread();
+        left = pages.next(row - position);
+        require(left > 0, "a column has too few rows");
+        position += unread - pages.unread() - left;
+      } else {
+        try (Arena unused = scope.arena()) {
+          long fitting = Math.clamp(scope.batchBytes() / width(), 1, scratch.levels.length);
+          read((int) Math.min(row - position, fitting), unused);
+        }
+      }
+    }
   }
 
   /**
    * The leaf's values in the next rows: one for each row, or for each element if it is in a list.
    */
-  Column read(int rows, Arena arena) throws IOException {
+  Lazy read(int rows, Arena arena) throws IOException {
     List<Column> pieces = new ArrayList<>(1);
+    position += rows;
     entries = 0;
     int begun = 0;
     boolean repeated = levels.repetition() > 0;
@@ -108,11 +127,15 @@ final class LeafReader {
       } else {
         begun += count;
       }
-      pieces.add(piece(count, arena));
+      Lazy piece = piece(count, arena);
       left -= count;
+      if (!repeated && count == rows) {
+        return piece;
+      }
+      pieces.add(piece.all(arena));
     }
     require(begun == rows, "a column has too few rows");
-    return pieces.size() == 1 ? pieces.getFirst() : concat(pieces, arena);
+    return Lazy.of(pieces.size() == 1 ? pieces.getFirst() : concat(pieces, arena));
   }
 
   private Column concat(List<Column> pieces, Arena arena) {
@@ -122,7 +145,7 @@ final class LeafReader {
     return all.build();
   }
 
-  private Column piece(int count, Arena arena) {
+  private Lazy piece(int count, Arena arena) {
     int[] defined = scratch.levels;
     boolean full = levels.value() == 0 || pages.definitions().skipGreatest(count);
     if (!full) {

@@ -14,7 +14,7 @@ import org.apache.parquet.format.PageHeader;
 
 /** The pages of one column chunk, read through a window that slides over it. */
 final class Pages {
-  static final int MAX_BYTES = 1 << 30;
+  static final int MAX_BYTES = 1 << 29;
 
   /** A page is decompressed on the heap, of which it may take this share. */
   private static final int HEAP_SHARE = 8;
@@ -93,13 +93,22 @@ final class Pages {
             ? 0
             : (long) second.repetition_levels_byte_length + second.definition_levels_byte_length;
     require(levels >= 0 && levels <= Math.min(length, size), "a page's size is invalid");
-    Buffer page = arena.allocate(size);
-    page.copy(0, packed, 0, levels);
-    Codecs.decompress(
-        second == null || second.is_compressed ? chunk.codec() : CompressionCodec.UNCOMPRESSED,
-        packed.slice(levels, length - levels),
-        page.slice(levels, size - levels));
-    return new Input(page);
+    CompressionCodec codec =
+        second == null || second.is_compressed ? chunk.codec() : CompressionCodec.UNCOMPRESSED;
+    Input page = new Input(Codecs.decompress(codec, packed, levels, size, arena));
+    if (!hasNext()) {
+      holder.close();
+    }
+    return page;
+  }
+
+  /** Passes over a page's body, in place of taking it. */
+  void skip(PageHeader header) {
+    int length = header.compressed_page_size;
+    require(length >= 0 && length <= remaining(), "a page's size is invalid");
+    long near = Math.min(length, window.remaining());
+    window.take(near);
+    fetched += length - near;
   }
 
   /** The window, with at least this many bytes in it. */

@@ -71,7 +71,7 @@ public final class ParquetFile {
   }
 
   /**
-   * A part for each row group that may pass the sieve, with all of that group's rows.
+   * A part for each row group that may pass the sieve. It leaves out some of the rows that do not.
    *
    * @param sieve its condition numbers the columns as they are wanted
    * @param received told of the bytes as they are read
@@ -81,7 +81,7 @@ public final class ParquetFile {
     List<Part.Rows> parts = new ArrayList<>();
     for (Footer.Group group : footer.groups()) {
       if (sieve.mayMatch(column -> ChunkBounds.of(wanted.get(column), group, footer.writer()))) {
-        parts.add(state -> cursor(new GroupReader(file, group, wanted, received, state)));
+        parts.add(state -> cursor(new GroupReader(file, group, wanted, sieve, received, state)));
       }
     }
     return parts;

@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Timestamps;
+import dev.tributary.source.Source;
 import dev.tributary.source.SourceTable;
 import dev.tributary.testing.FileSources;
 import dev.tributary.testing.MinioServer;
+import dev.tributary.testing.Queries;
 import dev.tributary.testing.S3Proxy;
+import dev.tributary.testing.Tables;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -22,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -78,6 +82,38 @@ class ReadBackTest {
                 .rows())
         .containsExactly(row(2L));
     assertThatThrownBy(() -> sources.rows(table)).hasMessageContaining("changed or was removed");
+  }
+
+  @Test
+  void theExampleGivesEachPointOnceWhereverItLies() throws IOException {
+    place = Place.directory(scratch);
+    String example = Files.readString(Path.of("examples/pipelines/cpu_history.yaml"));
+    String sql = example.substring(example.indexOf("WITH seam")).replace("cpu_archive", "t");
+    String columns =
+        Files.readString(Path.of("examples/context.yaml"))
+            .replaceFirst("(?s).*cpu_archive.*?columns: ([^\\n]*).*", "$1");
+    Source archive = sources.source("parquet", place.path(), "columns", columns);
+    Supplier<Queries.Result> history =
+        () ->
+            new Queries(
+                    List.of(FileSources.table(archive), Tables.influxDb(exports.database, "cpu")))
+                .with(Map.of("host", "a"))
+                .run(sql);
+    String[] kept = {
+      "cpu,host=a usage_user=2 2024-01-02", "cpu,host=a usage_user=4 2024-01-02T12:00"
+    };
+    exports.write(
+        "cpu,host=a usage_user=1 2024-01-01", "cpu,host=b usage_user=9 2024-01-01", kept[0]);
+    assertThat(history.get().rows()).containsExactly(row(19_723L, 1.0, 1L), row(19_724L, 2.0, 1L));
+
+    exports.succeed(
+        exports.job("SELECT * FROM cpu", place, "mode: incremental, partition_by: [day(time)]"));
+    assertThat(history.get().rows()).containsExactly(row(19_723L, 1.0, 1L), row(19_724L, 2.0, 1L));
+
+    exports.dropPoints();
+    exports.write(kept);
+    assertThat(history.get().rows()).containsExactly(row(19_723L, 1.0, 1L), row(19_724L, 3.0, 2L));
+    assertThat(exports.influx.queries(exports.database).getLast().sql()).contains("2024-01-02");
   }
 
   @Test

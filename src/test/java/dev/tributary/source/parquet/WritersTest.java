@@ -92,6 +92,28 @@ class WritersTest {
     }
   }
 
+  /** With little memory, so that wide columns follow the narrow ones in several batches. */
+  private static void assertDroppingRowsEarlyChangesNone(Path file) {
+    try (FileSources tight = new FileSources(6 << 20)) {
+      SourceTable table = tight.parquet(file);
+      for (String condition :
+          List.of(
+              "required % 701 = 700",
+              "required % 5 > 0 AND i8 >= 0",
+              "text LIKE '%5' AND flag",
+              "text IS NULL AND f64 > 0",
+              "coalesce(u8, 0) IN (0, 255) AND required > 1500",
+              // The division fails on values in rows that the condition before it drops.
+              "i16 + required <> required AND 100 / i16 > 0")) {
+        String sql = "SELECT * FROM t WHERE " + condition;
+        List<List<Object>> all = new Queries(List.of(table)).run(sql, false).rows();
+        assertThat(plain(tight.read(sql, table).rows()).equals(plain(all)) && !all.isEmpty())
+            .as("%s in %s", condition, file)
+            .isTrue();
+      }
+    }
+  }
+
   @Test
   void pyarrowsEncodingsPageVersionsAndCodecsAllGiveTheSameRows() throws IOException {
     python("write.py", directory, 2500);
@@ -126,6 +148,10 @@ class WritersTest {
             "map MAP(VARCHAR, DOUBLE)",
             "points STRUCT(x BIGINT, tags VARCHAR[])[]");
     assertStatisticsLoseNoRow(small);
+    for (String name :
+        List.of("dictionary-v2-small", "fallback-v1-small", "delta-v1-small", "plain-v2-whole")) {
+      assertDroppingRowsEarlyChangesNone(directory.resolve(name + ".parquet"));
+    }
   }
 
   private static void duckDb(String sql) {

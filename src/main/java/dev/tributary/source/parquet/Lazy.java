@@ -1,0 +1,84 @@
+package dev.tributary.source.parquet;
+
+import dev.tributary.batch.Arena;
+import dev.tributary.batch.Buffer;
+import dev.tributary.batch.Column;
+import dev.tributary.batch.Type;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows whose values have not been copied into their places yet, so that those of rows which a
+ * condition drops never are.
+ *
+ * @param values a dictionary, or the rows' values in their order
+ * @param places for each row its place among the values, or -1 for NULL; absent if that is its own.
+ *     The array may be used again for the next read of any column.
+ * @param hasNulls whether any place is -1
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Lazy(
+    Column values,
+    @Nullable Dictionary dictionary,
+    int @Nullable [] places,
+    boolean hasNulls,
+    int rows) {
+  static Lazy of(Column values) {
+    return new Lazy(values, null, null, false, values.length());
+  }
+
+  /** The same rows, valid as long as the arena. */
+  Lazy kept() {
+    return places == null
+        ? this
+        : new Lazy(values, dictionary, Arrays.copyOf(places, rows), hasNulls, rows);
+  }
+
+  Column all(Arena arena) {
+    if (places == null) {
+      return values;
+    }
+    return dictionary == null && values.type().layout() == Type.Layout.BYTES
+        ? spreadBytes(places, arena)
+        : gather(places, rows, arena);
+  }
+
+  /** The rows at the first {@code count} picks, which rise. */
+  Column take(int[] picks, int count, int[] scratch, Arena arena) {
+    if (count == rows) {
+      return all(arena);
+    }
+    if (places == null) {
+      return values.take(picks, count, arena);
+    }
+    for (int i = 0; i < count; i++) {
+      scratch[i] = places[picks[i]];
+    }
+    return gather(scratch, count, arena);
+  }
+
+  private Column gather(int[] from, int count, Arena arena) {
+    return dictionary == null || hasNulls
+        ? values.take(from, count, arena)
+        : dictionary.gather(from, count, arena);
+  }
+
+  /** A NULL has no bytes, so those of the values stay where they are. */
+  private Column spreadBytes(int[] from, Arena arena) {
+    Buffer offsets = arena.allocate((rows + 1L) * 4);
+    Buffer validity = arena.allocateBits(rows);
+    int seen = 0;
+    offsets.setInt(0, values.offset(0));
+    for (int first = 0; first < rows; first += Long.SIZE) {
+      long valid = 0;
+      for (int i = first, end = Math.min(rows, first + Long.SIZE); i < end; i++) {
+        int present = ~from[i] >>> 31;
+        valid |= (long) present << i;
+        seen += present;
+        offsets.setInt(i + 1, values.offset(seen));
+      }
+      validity.setLong(first / Long.SIZE, valid);
+    }
+    return Column.bytes(values.type(), rows, validity, offsets, values.data());
+  }
+}
