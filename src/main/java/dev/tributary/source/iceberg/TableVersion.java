@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -40,6 +42,9 @@ final class TableVersion {
 
   /** What a file takes beside its bounds, in their size. */
   private static final int FILE_WEIGHT = 10;
+
+  /** How many references to delete files take the room of one column's bounds. */
+  private static final int LINKS_PER_BOUND = 25;
 
   private static final int NEWEST_FORMAT = 3;
   private static final int MANIFEST_READERS = 8;
@@ -157,18 +162,27 @@ final class TableVersion {
         && requireNonNullElse(total(SnapshotSummary.TOTAL_DATA_FILES_PROP), 0L) > 0) {
       throw new TableException("the manifest list is empty, though the snapshot has data files");
     }
-    long files = 0;
-    for (ManifestFile manifest : manifests) {
-      files += requireNonNullElse(manifest.addedFilesCount(), Integer.MAX_VALUE);
-      files += requireNonNullElse(manifest.existingFilesCount(), Integer.MAX_VALUE);
-    }
-    return files * (columns.size() + FILE_WEIGHT) <= limits.heldBounds();
+    double data = count(manifests, ManifestContent.DATA);
+    double deletes = count(manifests, ManifestContent.DELETES);
+    // At worst each delete file applies to each data file.
+    return (data + deletes) * (columns.size() + FILE_WEIGHT) + data * deletes / LINKS_PER_BOUND
+        <= limits.heldBounds();
+  }
+
+  /** The oldest manifest lists have no counts. */
+  private static double count(List<ManifestFile> manifests, ManifestContent content) {
+    return manifests.stream()
+        .filter(it -> it.content() == content)
+        .flatMap(it -> Stream.of(it.addedFilesCount(), it.existingFilesCount()))
+        .mapToDouble(files -> requireNonNullElse(files, Integer.MAX_VALUE))
+        .sum();
   }
 
   private List<TableFile> plan(
       FileIO io, Expression filter, List<NestedField> bounded, Predicate<TableFile> wanted)
       throws IOException {
     List<TableFile> files = new ArrayList<>();
+    long links = 0;
     // In the library's own pool, one server that hangs would hold up every table.
     ExecutorService readers = Executors.newFixedThreadPool(MANIFEST_READERS);
     try (CloseableIterable<FileScanTask> tasks =
@@ -184,10 +198,11 @@ final class TableVersion {
         TableFile file = TableFile.of(task, bounded);
         if (file.data().recordCount() != 0 && wanted.test(file)) {
           files.add(file);
+          links += file.deletes().size();
         }
-        if (files.size() > limits.files()) {
+        if (files.size() + links / (LINKS_PER_BOUND * FILE_WEIGHT) > limits.files()) {
           throw new TableException(
-              "a query may read at most %d data files; narrow its conditions, compact the table, or give the heap more memory"
+              "a query may read at most %d data files, or fewer with many deletes; narrow its conditions, compact the table, or give the heap more memory"
                   .formatted(limits.files()));
         }
       }
