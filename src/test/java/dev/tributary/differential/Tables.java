@@ -3,6 +3,7 @@ package dev.tributary.differential;
 import dev.tributary.corpus.TableData;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,9 +20,13 @@ final class Tables {
   /** MySQL has no NaN, and would otherwise never get a table with dates or decimals. */
   private final boolean finite;
 
+  /** Cassandra has only milliseconds, and would otherwise never get a table. */
+  private final ChronoUnit tick;
+
   Tables(long seed) {
     dice = new Dice(seed);
     finite = seed % 4 == 3;
+    tick = seed % 3 == 2 ? ChronoUnit.MILLIS : ChronoUnit.MICROS;
     List<Integer> sizes =
         dice.shuffled(
             List.of(
@@ -119,11 +124,16 @@ final class Tables {
   }
 
   private String unusedTime(Set<String> used) {
-    LocalDateTime time = LocalDateTime.parse(dice.of(Sort.TIME.samples()));
+    LocalDateTime time = LocalDateTime.parse(dice.of(Sort.TIME.samples())).truncatedTo(tick);
     while (!used.add(time.toString())) {
       time =
           time.plusNanos(
-              dice.of(List.of(1_000L, 500_000_000L, 60_000_000_000L, 5_400_000_000_000L)));
+              dice.of(
+                  List.of(
+                      tick.getDuration().toNanos(),
+                      500_000_000L,
+                      60_000_000_000L,
+                      5_400_000_000_000L)));
     }
     return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
   }
