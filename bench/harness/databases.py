@@ -35,7 +35,9 @@ def measure(section):
         clients[kind] = Way(client.ask, [time.process_time, CpuClock(server.pid)])
     services = section.start_each(definitions, cases)
     # The other queries keep the server busy, and give the compiler little to do.
-    section.timer.warm(services["tributary"], [case for case in cases if "lookup" in case.name or "large" in case.name], section.warm_seconds * len(clients))
+    seconds = section.warm_seconds * len(clients)
+    section.timer.warm_alone(services["tributary"], [case for case in cases if "large" in case.name], seconds / 3)
+    section.timer.warm(services["tributary"], [case for case in cases if "lookup" in case.name], seconds * 2 / 3)
     figures = {}
     for case in cases:
         client = clients[sales.kind_of(case)]

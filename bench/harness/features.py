@@ -12,7 +12,7 @@ from .sources import DATABASE, Cache, clickhouse_source, start_clickhouse
 from .workloads import bind
 
 TITLE = "Features"
-PACE = Pace(seconds=0.05, warm=0.5, checked_requests=2)
+PACE = Pace(seconds=0.05, warm=0.8, checked_requests=2)
 FEW_ROWS = 1000
 LIST_LENGTH = 5000
 SHOWN = 6
