@@ -28,10 +28,7 @@ done
 mkdir -p "$data/triggers"
 data=$(cd "$data" && pwd)
 
-# A lone node never uses its port for other nodes, but must have one.
-storage_port=$((20000 + RANDOM % 10000))
-while (: < "/dev/tcp/127.0.0.1/$storage_port") 2> /dev/null; do ((storage_port++)); done
-
+# A lone node must listen for others too. On a second loopback address, the same port is free.
 cat > "$data/cassandra.yaml" << EOF
 cluster_name: tributary
 num_tokens: 1
@@ -39,10 +36,10 @@ partitioner: org.apache.cassandra.dht.Murmur3Partitioner
 endpoint_snitch: SimpleSnitch
 seed_provider:
   - class_name: org.apache.cassandra.locator.SimpleSeedProvider
-    parameters: [{seeds: "127.0.0.1:$storage_port"}]
-listen_address: 127.0.0.1
+    parameters: [{seeds: "127.0.0.2:$port"}]
+listen_address: 127.0.0.2
 rpc_address: 127.0.0.1
-storage_port: $storage_port
+storage_port: $port
 native_transport_port: $port
 authenticator: PasswordAuthenticator
 authorizer: CassandraAuthorizer

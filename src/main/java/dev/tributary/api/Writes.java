@@ -11,6 +11,7 @@ import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.ShutdownEvent;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.Reception;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
@@ -86,13 +87,13 @@ final class Writes {
   }
 
   /** Requests are about to be waited for, so their rows must not linger. */
-  void hurry(@Observes ShutdownDelayInitiatedEvent event) {
+  void hurry(@Observes(notifyObserver = Reception.IF_EXISTS) ShutdownDelayInitiatedEvent event) {
     ending = true;
     open.forEach(entry -> entry.output.hurry());
   }
 
   /** For the rows of callers who have left. */
-  void flush(@Observes ShutdownEvent event) {
+  void flush(@Observes(notifyObserver = Reception.IF_EXISTS) ShutdownEvent event) {
     open.forEach(entry -> entry.output.hurry());
     CompletableFuture.allOf(open.stream().map(Open::write).toArray(CompletableFuture[]::new))
         .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)

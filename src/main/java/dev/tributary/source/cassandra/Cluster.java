@@ -109,7 +109,7 @@ final class Cluster implements AutoCloseable {
   }
 
   Fault fault(Reach reach, String what) {
-    return new Fault(reach, contact + " " + what);
+    return new Fault(reach, contact.toString(), what);
   }
 
   @Override

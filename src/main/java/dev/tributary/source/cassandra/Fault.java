@@ -33,10 +33,27 @@ final class Fault extends QueryException {
   private static final int MAX_MESSAGE = 1000;
 
   private final Reach reach;
+  private final String anonymous;
 
+  /** A fault that is found here, without the server. */
   Fault(Reach reach, String message) {
-    super(reach.code, Ascii.truncate(message, MAX_MESSAGE, "..."));
+    super(reach.code, message);
     this.reach = reach;
+    this.anonymous = message;
+  }
+
+  /** {@code what} is a sentence without its subject, which is the server. */
+  Fault(Reach reach, String server, String what) {
+    super(reach.code, server + " " + Ascii.truncate(what, MAX_MESSAGE, "..."));
+    this.reach = reach;
+    this.anonymous = "The source " + Ascii.truncate(what, MAX_MESSAGE, "...");
+  }
+
+  /**
+   * The message without the server's address, which the sender of a row may not be meant to know.
+   */
+  String anonymous() {
+    return anonymous;
   }
 
   Reach reach() {

@@ -256,8 +256,12 @@ record GraphqlBackend(GraphqlClient client, Options options) implements Backend 
     Map<String, JsonNode> errors = new HashMap<>();
     for (JsonNode error : answer.path("errors")) {
       if (GraphqlErrors.isValidation(error)) {
-        // A document of aliases and variables alone fails only if the table is gone.
-        boolean gone = GraphqlErrors.message(error).matches("(?s).*(UnknownType|FieldUndefined).*");
+        // A column that is gone spares the rows without it, so they are first sent apart.
+        String message = GraphqlErrors.message(error);
+        boolean gone =
+            message.contains("UnknownType")
+                || message.contains("FieldUndefined")
+                || (rows == 1 && message.contains("is not defined for input object type"));
         throw fault(gone ? Reach.SCHEMA : Reach.REQUEST, error);
       }
       errors.putIfAbsent(error.at("/path/0").asText(), error);

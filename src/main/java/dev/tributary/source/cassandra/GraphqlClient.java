@@ -113,8 +113,7 @@ final class GraphqlClient implements AutoCloseable {
 
   /** A proxy's error may quote the request's headers. */
   Fault fault(Reach reach, String what) {
-    return new Fault(
-        reach, "GraphQL at " + endpoint + " " + what.replace(token.current(), "<token>"));
+    return new Fault(reach, "GraphQL at " + endpoint, what.replace(token.current(), "<token>"));
   }
 
   @Override

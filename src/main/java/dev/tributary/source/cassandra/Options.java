@@ -82,7 +82,7 @@ record Options(
         number(definition, "decimal_scale", 10, 0, Type.MAX_PRECISION),
         timeout,
         new Writer.Limits(
-            number(definition, "batch_size", 100, 1, MAX_BATCH),
+            number(definition, "batch_size", 250, 1, MAX_BATCH),
             Duration.ofMillis(number(definition, "linger_ms", 5, 0, 3_600_000)),
             number(definition, "max_in_flight", 8, 1, 64),
             number(definition, "max_attempts", 10, 1, 100),

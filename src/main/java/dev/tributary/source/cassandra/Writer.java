@@ -245,7 +245,7 @@ final class Writer implements Output {
       } else if (fault.reach() == Reach.REQUEST && batch.size() > 1) {
         suspects.add(entry);
       } else {
-        Failure failure = new Failure(blame(fault), fault.getMessage());
+        Failure failure = failure(fault);
         if (failure.blame() == Blame.TIME) {
           outage = new Outage(outage == null ? sentAt : outage.since, failure);
           serverFailed |= fault.reach() == Reach.SERVER;
@@ -304,11 +304,11 @@ final class Writer implements Output {
     }
   }
 
-  private static Blame blame(Fault fault) {
+  private static Failure failure(Fault fault) {
     return switch (fault.reach()) {
-      case REFUSED, REQUEST -> Blame.ROW;
-      case SETUP, SCHEMA -> Blame.SETUP;
-      case STATEMENT, SERVER -> Blame.TIME;
+      case REFUSED, REQUEST -> new Failure(Blame.ROW, fault.anonymous());
+      case SETUP, SCHEMA -> new Failure(Blame.SETUP, fault.getMessage());
+      case STATEMENT, SERVER -> new Failure(Blame.TIME, fault.getMessage());
     };
   }
 

@@ -68,8 +68,10 @@ class CassandraWriteTest {
     SortedMap<Integer, Failure> failures = Fixture.write(table, rows);
     assertThat(failures).containsOnlyKeys(100);
     assertThat(failures.get(100).blame()).isEqualTo(Blame.ROW);
-    assertThat(failures.get(100).reason()).contains("Key may not be empty");
-    assertThat(table.output().counts()).isEqualTo(new Output.Counts(0, 250, 1, 0, 0, 3));
+    assertThat(failures.get(100).reason())
+        .contains("Key may not be empty")
+        .doesNotContain("127.0.0.1");
+    assertThat(table.output().counts()).isEqualTo(new Output.Counts(0, 250, 1, 0, 0, 2));
     assertStored(250);
   }
 
@@ -181,7 +183,8 @@ class CassandraWriteTest {
       Eventually.holds(() -> Fixture.write(few, rows(2)).isEmpty());
 
       // The table is learned with patience, and its rows go to a writer without any.
-      Source source = source(proxy, protocol, "timeout_ms", "300", "max_in_flight", "1");
+      Source source =
+          source(proxy, protocol, "timeout_ms", "300", "max_in_flight", "1", "batch_size", "10");
       Output impatient = ((CassandraSource) source).writer();
       BitSet given = BitSet.valueOf(new long[] {0b111});
       List<Output.Row> rows = rows(1000).stream().map(it -> few.row(it.toArray(), given)).toList();
@@ -235,6 +238,12 @@ class CassandraWriteTest {
       }
       SortedMap<Integer, Failure> failures = Fixture.write(table, rows);
       assertThat(failures.values()).as(column).noneMatch(it -> it.blame() == Blame.TIME);
+      if (!column.startsWith("v")) {
+        assertThat(failures.values())
+            .extracting(Failure::blame)
+            .as(column)
+            .containsExactly(Blame.SETUP, Blame.SETUP);
+      }
       if (failures.isEmpty()) {
         assertThat(FIXTURE.cql("SELECT v FROM $" + name + " WHERE k = 'a'").getFirst().getFirst())
             .isIn(7.0, Instant.ofEpochMilli(7));
