@@ -10,7 +10,6 @@ import dev.tributary.storage.Store.Entry;
 import dev.tributary.storage.Store.Versioned;
 import java.io.EOFException;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -44,7 +43,6 @@ final class LocalStore implements Store {
   private static final long TICK_MILLIS = 2000;
 
   private final Path root;
-  private final String rootUri;
   private final Path uploads;
 
   /** The directories whose entries have changed since they were last synced. */
@@ -52,13 +50,11 @@ final class LocalStore implements Store {
 
   LocalStore(Path root) {
     this.root = root;
-    this.rootUri = root.toUri().toString().replaceFirst("/?$", "/");
     this.uploads = root.resolve(PRIVATE + "uploads");
   }
 
-  /** By way of a URI a name is UTF-8 on disk, whatever the locale of the process. */
   private Path path(String name) throws IOException {
-    return Path.of(URI.create(rootUri + Names.toPath(name)));
+    return new Location.Directory(root).resolve(Names.checked(name));
   }
 
   @Override

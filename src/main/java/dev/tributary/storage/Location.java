@@ -1,5 +1,6 @@
 package dev.tributary.storage;
 
+import com.google.common.base.CharMatcher;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.URI;
@@ -64,8 +65,10 @@ public sealed interface Location {
 
     /** Where the file of this name lies. By way of a URI it is UTF-8 on disk in every locale. */
     public Path resolve(String name) {
-      return Path.of(
-          URI.create(path.toUri().toString().replaceFirst("/?$", "/") + Names.escape(name)));
+      return CharMatcher.ascii().matchesAllOf(name)
+          ? path.resolve(name)
+          : Path.of(
+              URI.create(path.toUri().toString().replaceFirst("/?$", "/") + Names.escape(name)));
     }
 
     @Override

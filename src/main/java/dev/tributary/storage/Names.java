@@ -20,12 +20,17 @@ final class Names {
         && name.chars().noneMatch(c -> c < ' ' || c == '\\');
   }
 
-  /** A name as the path of a URL. Every use of a name passes here, and so is checked. */
+  /** A name as the path of a URL. */
   static String toPath(String name) throws IOException {
+    return escape(checked(name));
+  }
+
+  /** Every use of a name passes here. */
+  static String checked(String name) throws IOException {
     if (!isPlain(name)) {
       throw new IOException("'" + name + "' is not the name of a file inside the directory");
     }
-    return escape(name);
+    return name;
   }
 
   static String escape(String name) {

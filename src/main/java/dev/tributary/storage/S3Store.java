@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +39,15 @@ final class S3Store implements Store {
 
   @Override
   public List<Entry> list() throws IOException {
-    return list("", _ -> true);
+    return list("", new Listing(Long.MAX_VALUE));
   }
 
   @Override
   public List<Entry> list(String start, Predicate<String> entered) throws IOException {
-    List<Entry> entries = new ArrayList<>();
+    return list(start, new Listing());
+  }
+
+  private List<Entry> list(String start, Listing entries) throws IOException {
     forEach(
         Map.of("list-type", "2", "prefix", prefix + start, "encoding-type", "url"),
         "Contents",
@@ -58,7 +60,7 @@ final class S3Store implements Store {
             entries.add(new Entry(key.substring(prefix.length()), size, object.text("ETag"), true));
           }
         });
-    return entries;
+    return entries.sorted();
   }
 
   /** Asks for one byte, since the answer to a HEAD does not say why it is a refusal. */
@@ -77,9 +79,13 @@ final class S3Store implements Store {
     return new Entry(name, size == null ? answer.body().length() : size, etag(answer), true);
   }
 
+  private interface Action {
+    void accept(Xml item) throws IOException;
+  }
+
   /** Goes through all pages. {@code markers} maps a parameter to the element that gives it. */
   private void forEach(
-      Map<String, String> first, String item, Map<String, String> markers, Consumer<Xml> action)
+      Map<String, String> first, String item, Map<String, String> markers, Action action)
       throws IOException {
     Map<String, String> query = new HashMap<>(first);
     while (true) {
@@ -95,7 +101,9 @@ final class S3Store implements Store {
       if (page.text("IsTruncated").isEmpty()) {
         throw new IOException("the server's answer is not a listing; is the endpoint that of S3?");
       }
-      page.children(item).forEach(action);
+      for (Xml child : page.children(item)) {
+        action.accept(child);
+      }
       if (!page.text("IsTruncated").equals("true")) {
         return;
       }

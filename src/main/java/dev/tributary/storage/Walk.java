@@ -10,8 +10,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Predicate;
@@ -20,7 +18,7 @@ import java.util.function.Predicate;
 final class Walk {
   private final String prefix;
   private final Predicate<String> entered;
-  private final List<Entry> entries = new ArrayList<>();
+  private final Listing entries = new Listing();
 
   Walk(String prefix, Predicate<String> entered) {
     this.prefix = prefix;
@@ -40,7 +38,7 @@ final class Walk {
           }
 
           @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes it) {
+          public FileVisitResult visitFile(Path file, BasicFileAttributes it) throws IOException {
             if (it.isRegularFile() && !file.equals(start) && name(file).startsWith(prefix)) {
               entries.add(LocalStore.entry(name(file), it));
             }
@@ -74,7 +72,6 @@ final class Walk {
                     : start.toUri().relativize(file.toUri()).getPath().replaceFirst("/$", ""));
           }
         });
-    entries.sort(Comparator.comparing(Entry::name));
-    return entries;
+    return entries.sorted();
   }
 }

@@ -13,18 +13,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The files that a source's path stands for: one file, a directory's, or those of a glob. */
 public final class FileSet {
-  private static final int MAX_FILES = 200_000;
-
   /** The logs of table formats, whose directories also hold rows that were deleted. */
   private static final Pattern TABLE_FORMAT =
       Pattern.compile("(?s)(.*/)?(_delta_log/.*|\\.hoodie/.*|metadata/[^/]*\\.metadata\\.json)");
@@ -134,33 +133,22 @@ public final class FileSet {
     Store.Entry own = exports ? manifestAbove() : null;
     String start = path.directory() + (path.glob() == null ? "" : path.glob().start());
     List<Store.Entry> listed = own == null ? store.list(start, this::isEntered) : List.of(own);
-    Map<Store.Entry, Export> found = new LinkedHashMap<>();
-    for (Store.Entry entry : listed) {
-      if (exports && Export.isManifest(entry.name())) {
-        Export known = entry.settled() ? manifests.get(entry) : null;
-        found.put(entry, known != null ? known : Export.read(store, entry.name(), files));
-      } else if (path.glob() == null && TABLE_FORMAT.matcher(relative(entry.name())).matches()) {
-        throw files.fault(
-            QueryException.Code.SOURCE_FAILED,
-            entry.name()
-                + " belongs to an Iceberg, Delta or Hudi table, whose files alone do not give its"
-                + " rows; for Iceberg use the type iceberg");
-      }
+    if (own == null && path.glob() == null) {
+      listed.forEach(this::refuseTableFormat);
     }
-    manifests = found;
+    List<Export> found = exports ? exports(listed) : List.of();
+    Set<String> managed = found.stream().map(Export::directory).collect(Collectors.toSet());
     List<File> chosen = new ArrayList<>();
     Map<String, Map<String, String>> directories = new HashMap<>();
     for (Store.Entry entry : listed) {
       // Spark and Hive leave empty files. A new one may be about to get its rows.
-      if ((entry.bytes() > 0 || !entry.settled())
-          && isWanted(entry.name())
-          && found.values().stream()
-              .noneMatch(export -> entry.name().startsWith(export.directory()))) {
+      boolean hasRows = entry.bytes() > 0 || !entry.settled();
+      if (hasRows && !liesIn(managed, entry.name()) && isWanted(entry.name())) {
         chosen.add(new File(entry, partitions(entry.name(), directories), null));
       }
     }
     List<Export> used = new ArrayList<>();
-    for (Export export : found.values()) {
+    for (Export export : found) {
       int before = chosen.size();
       for (Export.File file : export.files()) {
         if (file.shown().startsWith(path.directory()) && isWanted(file.shown())) {
@@ -171,14 +159,48 @@ public final class FileSet {
         used.add(export);
       }
     }
-    if (chosen.size() > MAX_FILES) {
-      throw files.fault(
-          QueryException.Code.SOURCE_FAILED,
-          "the path stands for more than " + MAX_FILES + " files");
-    }
     chosen.sort(
         Comparator.comparing(it -> it.exported == null ? it.entry.name() : it.exported.shown()));
     return new Listing(chosen, used);
+  }
+
+  private void refuseTableFormat(Store.Entry entry) {
+    if (TABLE_FORMAT.matcher(relative(entry.name())).matches()) {
+      throw files.fault(
+          QueryException.Code.SOURCE_FAILED,
+          entry.name()
+              + " belongs to an Iceberg, Delta or Hudi table, whose files alone do not give its"
+              + " rows; for Iceberg use the type iceberg");
+    }
+  }
+
+  /** The exports whose manifests are among these files. Only those that have changed are read. */
+  private List<Export> exports(List<Store.Entry> listed) throws IOException {
+    List<Store.Entry> entries = listed.stream().filter(it -> Export.isManifest(it.name())).toList();
+    Map<Store.Entry, Export> known = manifests;
+    List<Export> found =
+        files.map(
+            entries,
+            entry -> {
+              Export same = entry.settled() ? known.get(entry) : null;
+              return same != null ? same : Export.read(store, entry.name(), files);
+            });
+    manifests =
+        IntStream.range(0, found.size())
+            .boxed()
+            .collect(Collectors.toMap(entries::get, found::get));
+    return found;
+  }
+
+  private static boolean liesIn(Set<String> directories, String name) {
+    int end = 0;
+    do {
+      if (directories.contains(name.substring(0, end))) {
+        return true;
+      }
+      end = name.indexOf('/', end) + 1;
+    } while (end > 0);
+    return false;
   }
 
   /** The manifest of the directory, or of one above it that only partitions lie below. */

@@ -192,6 +192,9 @@ final class DataPages {
       require(stored.length() == 0, "a column of NULLs has a value");
       return new ColumnBuilder(widening.to(), 0, arena).build();
     }
+    if (widening.to().equals(Type.BINARY) && leaf.meaning().isText()) {
+      return stored;
+    }
     return widening.apply(leaf.meaning().apply(stored, arena), arena);
   }
 }

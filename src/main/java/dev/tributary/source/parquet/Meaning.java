@@ -65,6 +65,11 @@ final class Meaning {
         : this;
   }
 
+  /** Whether the stored bytes are the text itself. */
+  boolean isText() {
+    return type.equals(Type.VARCHAR) && loop != null;
+  }
+
   Object apply(Object stored) {
     return boxed.apply(stored);
   }

@@ -100,7 +100,7 @@ class ExportOptionsTest {
   void theManualsDestinationsAreAccepted() throws IOException {
     List<String> examples =
         Pattern.compile("(?s)```yaml\n(.*?)```")
-            .matcher(Files.readString(Path.of("docs/parquet.md")))
+            .matcher(Files.readString(Path.of("docs/exports.md")))
             .results()
             .map(found -> found.group(1))
             .toList();

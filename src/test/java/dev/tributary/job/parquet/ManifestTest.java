@@ -53,7 +53,7 @@ class ManifestTest {
 
   @Test
   void theManualsQueryReadsOnlyTheCommittedFiles() throws IOException {
-    String manual = Files.readString(Path.of("docs/parquet.md"));
+    String manual = Files.readString(Path.of("docs/exports.md"));
     String sql = manual.replaceFirst("(?s).*```sql\n(.*?)```.*", "$1");
 
     assertThat(duckDb(sql.replace("archive/cpu", SAMPLE.toString()))).containsExactly("2");

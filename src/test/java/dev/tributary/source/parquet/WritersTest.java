@@ -243,6 +243,18 @@ class WritersTest {
   }
 
   @Test
+  void aTextThatIsNotUtf8IsAnErrorUnlessItIsDeclaredAsBytes() {
+    Path file = directory.resolve("f.parquet");
+    ClickHouseServer.shared()
+        .execute("INSERT INTO FUNCTION file('" + file + "', Parquet) SELECT unhex('61ff') AS s");
+
+    assertThatThrownBy(() -> sources.rows(sources.parquet(file)))
+        .hasMessageContaining("column 's': a text is not valid UTF-8");
+    assertThat(plain(sources.rows(sources.parquet(file, "columns", "s BINARY"))))
+        .isEqualTo(List.of(List.of("61ff")));
+  }
+
+  @Test
   void whatWeWriteReadsBack() throws IOException {
     Type point =
         Type.struct(List.of(new Field("x", Type.REAL), new Field("tags", Type.list(Type.VARCHAR))));
