@@ -23,6 +23,9 @@ record InfluxConnector(FlightClient client) implements Connector {
   /** DataFusion's parser stops at 50 levels, and a pair of parentheses can take two. */
   private static final int MAX_DEPTH = 22;
 
+  /** The server takes a message of 4 MiB, and a ticket's JSON can spend 6 bytes on a character. */
+  private static final int MAX_CHARACTERS = 690_000;
+
   @Override
   public Offer offer(Plan plan) {
     String unsafe = DataFusionFaults.in(plan);
@@ -35,6 +38,9 @@ record InfluxConnector(FlightClient client) implements Connector {
         statement -> {
           if (!(plan instanceof Plan.Scan) && SqlTokens.deepest(statement.text()) > MAX_DEPTH) {
             throw new NotExact("expressions nested this deeply");
+          }
+          if (!(plan instanceof Plan.Scan) && statement.text().length() > MAX_CHARACTERS) {
+            throw new NotExact("a statement this long");
           }
           return new Query(this, plan, statement);
         });

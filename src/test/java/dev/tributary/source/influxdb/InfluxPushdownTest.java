@@ -45,6 +45,12 @@ class InfluxPushdownTest {
     influx.close();
   }
 
+  @Test
+  void aStatementPastTheServersMessageLimitStaysHere() {
+    String sql = "SELECT id FROM m WHERE host <> {host}";
+    assertThat(queries.with(Map.of("host", "x".repeat(4 << 20))).notPushed(sql).rows()).hasSize(5);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
