@@ -44,8 +44,16 @@ final class Answer {
     private final String reason;
 
     Reported(String reason) {
-      super(Code.SOURCE_FAILED, "InfluxDB: " + reason);
+      super(codeOf(reason), "InfluxDB: " + reason);
       this.reason = reason;
+    }
+
+    /** These come under the status 200 too, so only their words tell them apart. */
+    private static Code codeOf(String reason) {
+      if (reason.startsWith("max-concurrent-queries") || reason.equals("query engine shutdown")) {
+        return Code.SOURCE_UNAVAILABLE;
+      }
+      return reason.startsWith("query-timeout") ? Code.TIMEOUT : Code.SOURCE_FAILED;
     }
   }
 

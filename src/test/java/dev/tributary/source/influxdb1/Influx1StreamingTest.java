@@ -14,6 +14,7 @@ import dev.tributary.testing.Queries;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ForkJoinPool;
 import java.util.regex.Pattern;
@@ -92,6 +93,22 @@ class Influx1StreamingTest {
         .awaitFailure(PATIENCE)
         .assertFailedWith(QueryException.class, "query interrupted");
     Eventually.holds(() -> runningQuery().isEmpty());
+  }
+
+  @Test
+  void aBusyServerIsUnavailableAndItsTimeoutIsATimeout() {
+    Map.of(
+            "max-concurrent-queries limit exceeded(2, 2)", QueryException.Code.SOURCE_UNAVAILABLE,
+            "query engine shutdown", QueryException.Code.SOURCE_UNAVAILABLE,
+            "query-timeout limit exceeded", QueryException.Code.TIMEOUT,
+            "max-select-series limit exceeded: (4/3)", QueryException.Code.SOURCE_FAILED)
+        .forEach(
+            (error, code) -> {
+              byte[] answer = ("{\"results\":[{\"error\":\"" + error + "\"}]}").getBytes(UTF_8);
+              assertThatThrownBy(() -> Answer.texts(answer))
+                  .isInstanceOfSatisfying(
+                      QueryException.class, e -> assertThat(e.code()).isEqualTo(code));
+            });
   }
 
   @Test
