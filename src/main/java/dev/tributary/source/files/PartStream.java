@@ -2,6 +2,7 @@ package dev.tributary.source.files;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Drain;
 import dev.tributary.batch.Scope;
 import dev.tributary.storage.Patience;
 import io.smallrye.mutiny.helpers.Subscriptions;
@@ -17,11 +18,8 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Flow;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -69,9 +67,7 @@ final class PartStream extends AbstractMulti<Batch> {
 
   @Override
   public void subscribe(MultiSubscriber<? super Batch> downstream) {
-    Run run = new Run(downstream);
-    downstream.onSubscribe(run);
-    run.drain();
+    new Run(downstream).start(downstream);
   }
 
   /** A part on its way. While it is running, all but its queue belongs to the worker. */
@@ -98,19 +94,13 @@ final class PartStream extends AbstractMulti<Batch> {
     }
   }
 
-  private final class Run implements Flow.Subscription {
+  private final class Run extends Drain {
     private final MultiSubscriber<? super Batch> downstream;
-    private final AtomicLong demand = new AtomicLong();
-    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-
-    /** Starts at one, so that nothing happens until the subscription is handed over. */
-    private final AtomicInteger signals = new AtomicInteger(1);
 
     /** The most that one part has held for its cursor. */
     private final AtomicLong footprint = new AtomicLong();
 
     private final AtomicLong progress = new AtomicLong();
-    private volatile boolean ended;
 
     // The rest belongs to the one thread that drains.
     private final List<Slot> window = new ArrayList<>();
@@ -121,33 +111,7 @@ final class PartStream extends AbstractMulti<Batch> {
     }
 
     @Override
-    public void request(long count) {
-      Subscriptions.add(demand, count);
-      signal();
-    }
-
-    @Override
-    public void cancel() {
-      ended = true;
-      signal();
-    }
-
-    private void signal() {
-      if (signals.getAndIncrement() == 0) {
-        drain();
-      }
-    }
-
-    void drain() {
-      for (int seen = 1; seen != 0; ) {
-        if (!step()) {
-          seen = signals.addAndGet(-seen);
-        }
-      }
-    }
-
-    /** Does what is due, and says whether more may be. */
-    private boolean step() {
+    protected boolean step() {
       Throwable cause = failure.get();
       if (ended || cause != null) {
         stop(cause);
@@ -210,13 +174,13 @@ final class PartStream extends AbstractMulti<Batch> {
           continue;
         }
         if (slot.part instanceof Part.Group group) {
-          start(slot, threads.waiting(), () -> split(slot, group));
+          begin(slot, threads.waiting(), () -> split(slot, group));
         } else if (slot.part instanceof Part.Rows rows && !behindGroup) {
           boolean affordable = slot.cursor != null || footprint.get() * 2 * (i + 1) < room;
           boolean wanted = i == 0 || (progress.get() >= SERIAL_BATCHES && affordable);
           if (wanted && hasRoom(slot, ahead / 2)) {
             Executor pool = threads.remote().getAsBoolean() ? threads.waiting() : scope.workers();
-            start(slot, pool, () -> read(slot, rows, ahead));
+            begin(slot, pool, () -> read(slot, rows, ahead));
           }
         }
       }
@@ -228,7 +192,7 @@ final class PartStream extends AbstractMulti<Batch> {
     }
 
     /** The work says whether the part is done. */
-    private void start(Slot slot, Executor pool, Callable<Boolean> work) {
+    private void begin(Slot slot, Executor pool, Callable<Boolean> work) {
       slot.running = true;
       try {
         pool.execute(
