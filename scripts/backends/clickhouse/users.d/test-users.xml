@@ -42,6 +42,10 @@
       <limit>2</limit>
       <max_rows_to_group_by>1</max_rows_to_group_by>
       <group_by_overflow_mode>any</group_by_overflow_mode>
+      <max_rows_in_distinct>1</max_rows_in_distinct>
+      <distinct_overflow_mode>break</distinct_overflow_mode>
+      <skip_unavailable_shards>1</skip_unavailable_shards>
+      <distributed_group_by_no_merge>1</distributed_group_by_no_merge>
     </tributary_truncating>
     <tributary_readonly_truncating>
       <limit>2</limit>

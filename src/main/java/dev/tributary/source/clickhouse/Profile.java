@@ -19,16 +19,22 @@ import java.util.stream.Stream;
 final class Profile {
   /** Settings that cut a result short without an error, each with the limits that it acts on. */
   private static final Map<String, List<String>> OVERFLOW_MODES =
-      Map.of(
-          "read_overflow_mode", List.of("max_rows_to_read", "max_bytes_to_read"),
-          "read_overflow_mode_leaf", List.of("max_rows_to_read_leaf", "max_bytes_to_read_leaf"),
-          "group_by_overflow_mode", List.of("max_rows_to_group_by"),
-          "sort_overflow_mode", List.of("max_rows_to_sort", "max_bytes_to_sort"),
-          "result_overflow_mode", List.of("max_result_rows", "max_result_bytes"),
-          "timeout_overflow_mode", List.of("max_execution_time"),
-          "timeout_overflow_mode_leaf", List.of("max_execution_time_leaf"),
-          "set_overflow_mode", List.of("max_rows_in_set", "max_bytes_in_set"),
-          "join_overflow_mode", List.of("max_rows_in_join", "max_bytes_in_join"));
+      Map.ofEntries(
+          Map.entry("read_overflow_mode", List.of("max_rows_to_read", "max_bytes_to_read")),
+          Map.entry(
+              "read_overflow_mode_leaf",
+              List.of("max_rows_to_read_leaf", "max_bytes_to_read_leaf")),
+          Map.entry("group_by_overflow_mode", List.of("max_rows_to_group_by")),
+          Map.entry("sort_overflow_mode", List.of("max_rows_to_sort", "max_bytes_to_sort")),
+          Map.entry("result_overflow_mode", List.of("max_result_rows", "max_result_bytes")),
+          Map.entry("timeout_overflow_mode", List.of("max_execution_time")),
+          Map.entry("timeout_overflow_mode_leaf", List.of("max_execution_time_leaf")),
+          Map.entry("set_overflow_mode", List.of("max_rows_in_set", "max_bytes_in_set")),
+          Map.entry("join_overflow_mode", List.of("max_rows_in_join", "max_bytes_in_join")),
+          Map.entry(
+              "distinct_overflow_mode", List.of("max_rows_in_distinct", "max_bytes_in_distinct")),
+          Map.entry(
+              "transfer_overflow_mode", List.of("max_rows_to_transfer", "max_bytes_to_transfer")));
 
   /**
    * Sent with every statement, because system.settings shows both as 0 whatever they are. Any user
@@ -36,9 +42,15 @@ final class Profile {
    */
   static final String NO_CUTS = "&limit=0&offset=0";
 
+  /** With it, a shard that is down or lacks the table is left out in silence. */
+  private static final String SKIP_SHARDS = "skip_unavailable_shards";
+
   private static final String NULL_IN = "transform_null_in";
-  private static final List<String> EMPTY_AGGREGATES =
-      List.of("aggregate_functions_null_for_empty", "empty_result_for_aggregation_by_empty_set");
+  private static final List<String> ODD_AGGREGATES =
+      List.of(
+          "aggregate_functions_null_for_empty",
+          "empty_result_for_aggregation_by_empty_set",
+          "distributed_group_by_no_merge");
   private static final String READ_ONLY = "readonly";
   private static final String CANCEL_ON_CLOSE = "cancel_http_readonly_queries_on_client_close";
   private static final String COMPRESSION = "output_format_arrow_compression_method";
@@ -52,9 +64,9 @@ final class Profile {
       Stream.of(
               OVERFLOW_MODES.keySet(),
               OVERFLOW_MODES.values().stream().flatMap(List::stream).toList(),
-              EMPTY_AGGREGATES,
+              ODD_AGGREGATES,
               List.of(NULL_IN, READ_ONLY, CANCEL_ON_CLOSE, COMPRESSION, SHORT_CIRCUIT),
-              List.of(MAX_BYTES, MAX_ELEMENTS, PARALLEL_JOIN))
+              List.of(SKIP_SHARDS, MAX_BYTES, MAX_ELEMENTS, PARALLEL_JOIN))
           .flatMap(names -> names.stream().map(Literals::string))
           .collect(
               Collectors.joining(
@@ -88,7 +100,10 @@ final class Profile {
             throw cutsResults(mode + " = " + values.get(mode));
           }
         });
-    EMPTY_AGGREGATES.forEach(name -> change(name, "0"));
+    if (!change(SKIP_SHARDS, "0")) {
+      throw cutsResults(SKIP_SHARDS + " = 1");
+    }
+    ODD_AGGREGATES.forEach(name -> change(name, "0"));
     change(NULL_IN, "0");
     if ("disable".equals(values.get(SHORT_CIRCUIT))) {
       change(SHORT_CIRCUIT, "enable");
@@ -124,7 +139,7 @@ final class Profile {
         limit(MAX_ELEMENTS, Capabilities.DEFAULT.maxElements()),
         !version.matches("(1.|2[0-4])\\..*"),
         !isSet(NULL_IN),
-        EMPTY_AGGREGATES.stream().noneMatch(this::isSet));
+        ODD_AGGREGATES.stream().noneMatch(this::isSet));
   }
 
   private int limit(String name, int otherwise) {

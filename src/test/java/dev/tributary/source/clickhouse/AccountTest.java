@@ -129,6 +129,27 @@ class AccountTest {
     }
   }
 
+  @Test
+  void aProfileCannotLeaveOutShardsOrDistinctRows() {
+    String database = SERVER.createDatabase();
+    SERVER.createDistributedTable(database, "t", "id Int64", "id");
+    SERVER.execute(
+        "INSERT INTO %s.t SETTINGS distributed_foreground_insert = 1 VALUES (1), (2), (3), (4)"
+            .formatted(database));
+    SERVER.execute("CREATE VIEW %s.v AS SELECT DISTINCT id FROM %<s.t".formatted(database));
+    try (Sources sources = new Sources(SERVER.url(), SERVER.restricted("tributary_truncating"))) {
+      Queries table = sources.queries(database, "t");
+      assertThat(table.run("SELECT count(*) FROM t").column(0)).containsExactly(4L);
+      assertFails(
+          Code.SOURCE_FAILED,
+          "DISTINCT",
+          () -> sources.queries(database, "v").run("SELECT id FROM v"));
+
+      SERVER.execute("DROP TABLE shard_2." + database + "_t");
+      assertThatThrownBy(() -> table.run("SELECT id FROM t")).hasMessageContaining("ClickHouse: ");
+    }
+  }
+
   private static Source open(Sources sources, List<List<String>> options) {
     return sources.open("n", false, options.stream().flatMap(List::stream).toArray(String[]::new));
   }
