@@ -1,6 +1,7 @@
 package dev.tributary.exec;
 
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Drain;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.Subscriptions;
 import io.smallrye.mutiny.operators.AbstractMulti;
@@ -12,9 +13,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Flow;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,58 +31,23 @@ final class Union extends AbstractMulti<Batch> {
 
   @Override
   public void subscribe(MultiSubscriber<? super Batch> downstream) {
-    Merge merge = new Merge(downstream);
-    downstream.onSubscribe(merge);
-    merge.drain(1);
+    new Merge(downstream).start(downstream);
   }
 
   private record Arrival(Batch batch, Flow.Subscription from) {}
 
-  private final class Merge implements Flow.Subscription {
+  private final class Merge extends Drain {
     private final MultiSubscriber<? super Batch> downstream;
     private final Iterator<Multi<Batch>> unstarted = inputs.iterator();
     private final Set<Input> running = ConcurrentHashMap.newKeySet();
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
-    private final AtomicLong demand = new AtomicLong();
-    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-
-    /** Starts at one, so that nothing happens until the subscription is handed over. */
-    private final AtomicInteger signals = new AtomicInteger(1);
-
-    private volatile boolean ended;
 
     Merge(MultiSubscriber<? super Batch> downstream) {
       this.downstream = downstream;
     }
 
     @Override
-    public void request(long count) {
-      Subscriptions.add(demand, count);
-      signal();
-    }
-
-    @Override
-    public void cancel() {
-      ended = true;
-      signal();
-    }
-
-    private void signal() {
-      if (signals.getAndIncrement() == 0) {
-        drain(1);
-      }
-    }
-
-    void drain(int signalled) {
-      for (int seen = signalled; seen != 0; ) {
-        if (!step()) {
-          seen = signals.addAndGet(-seen);
-        }
-      }
-    }
-
-    /** Does one thing that is due, and says whether there was any. */
-    private boolean step() {
+    protected boolean step() {
       Throwable cause = failure.get();
       if (ended || cause != null) {
         stop(cause);
