@@ -108,9 +108,11 @@ public final class OpenSource {
       return refusal;
     }
     String key =
-        definition.connectionString() == null
+        definition.path() != null
             ? "path"
-            : unreachable() ? "connection_string" : "options";
+            : unreachable() && definition.connectionString() != null
+                ? "connection_string"
+                : "options";
     return definition.refuse(key, String.valueOf(problem()));
   }
 
