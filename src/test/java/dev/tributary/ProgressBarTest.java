@@ -29,6 +29,7 @@ class ProgressBarTest {
         null,
         progress,
         null,
+        null,
         null);
   }
 

@@ -30,35 +30,6 @@ public record RunRecord(
     @Nullable String snapshotId,
     @Nullable String error,
     QueryException.@Nullable Code cause) {
-  public RunRecord(
-      String id,
-      String job,
-      @Nullable String caller,
-      JsonNode parameters,
-      @Nullable TimeSpan backfill,
-      Instant createdAt,
-      Status status,
-      @Nullable Instant startedAt,
-      @Nullable Instant finishedAt,
-      @Nullable Progress progress,
-      @Nullable String snapshotId,
-      @Nullable String error) {
-    this(
-        id,
-        job,
-        caller,
-        parameters,
-        backfill,
-        createdAt,
-        status,
-        startedAt,
-        finishedAt,
-        progress,
-        snapshotId,
-        error,
-        null);
-  }
-
   /** A run goes from the first two to one of the others, and stays there. */
   public enum Status {
     PENDING,
@@ -92,6 +63,7 @@ public record RunRecord(
         null,
         null,
         null,
+        null,
         null);
   }
 
@@ -105,6 +77,7 @@ public record RunRecord(
         createdAt,
         Status.RUNNING,
         now(),
+        null,
         null,
         null,
         null,
@@ -124,7 +97,8 @@ public record RunRecord(
         finishedAt,
         latest,
         snapshotId,
-        error);
+        error,
+        cause);
   }
 
   RunRecord ended(Status outcome, @Nullable String snapshot, @Nullable String reason) {
