@@ -1,8 +1,10 @@
 package dev.tributary.storage;
 
-import com.google.common.base.Splitter;
+import com.google.common.base.CharMatcher;
 import com.google.common.net.PercentEscaper;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 
 /** The names of files in a store. */
@@ -12,12 +14,15 @@ final class Names {
 
   private static final Set<String> NO_NAMES = Set.of("", ".", "..");
 
+  private static final CharMatcher FORBIDDEN =
+      CharMatcher.inRange('\0', '\u001f').or(CharMatcher.is('\\'));
+
   private Names() {}
 
   /** Whether each part names something inside the one before. */
   static boolean isPlain(String name) {
-    return Splitter.on('/').splitToStream(name).noneMatch(NO_NAMES::contains)
-        && name.chars().noneMatch(c -> c < ' ' || c == '\\');
+    return Collections.disjoint(NO_NAMES, List.of(name.split("/", -1)))
+        && FORBIDDEN.matchesNoneOf(name);
   }
 
   /** A name as the path of a URL. */

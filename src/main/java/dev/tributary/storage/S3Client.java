@@ -179,9 +179,12 @@ final class S3Client implements AutoCloseable {
         throws IOException {
       Answer answer =
           transport.send(method, url.toString(), headers, body == null ? new byte[0] : body);
-      // Completing an upload can fail after the status has been sent.
+      // Completing an upload can fail after the status has been sent. The body is then an error, or
+      // only the blanks that kept the connection alive.
       boolean late =
-          method.equals("POST") && answer.status() == 200 && answer.text().contains("<Error>");
+          method.equals("POST")
+              && answer.status() == 200
+              && !answer.text().contains("MultipartUploadResult>");
       last = late ? new Answer(500, answer.headers(), answer.body()) : answer;
       return new ResponseInputStream(
           () -> {}, last.status(), Map.of(), InputStream.nullInputStream());

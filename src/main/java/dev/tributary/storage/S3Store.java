@@ -48,16 +48,21 @@ final class S3Store implements Store {
   }
 
   private List<Entry> list(String start, Listing entries) throws IOException {
-    forEach(
+    forEachPage(
         Map.of("list-type", "2", "prefix", prefix + start, "encoding-type", "url"),
-        "Contents",
         Map.of("continuation-token", "NextContinuationToken"),
-        object -> {
-          String key = URLDecoder.decode(object.text("Key"), UTF_8);
-          // Consoles show an empty directory by a key that ends in a slash.
-          if (!key.endsWith("/")) {
-            long size = Long.parseLong(object.text("Size"));
-            entries.add(new Entry(key.substring(prefix.length()), size, object.text("ETag"), true));
+        page -> {
+          // A server that ignores encoding-type does not echo it.
+          boolean encoded = page.text("EncodingType").equals("url");
+          for (Xml object : page.children("Contents")) {
+            String key =
+                encoded ? URLDecoder.decode(object.text("Key"), UTF_8) : object.text("Key");
+            // Consoles show an empty directory by a key that ends in a slash.
+            if (!key.endsWith("/")) {
+              long size = Long.parseLong(object.text("Size"));
+              entries.add(
+                  new Entry(key.substring(prefix.length()), size, object.text("ETag"), true));
+            }
           }
         });
     return entries.sorted();
@@ -80,12 +85,11 @@ final class S3Store implements Store {
   }
 
   private interface Action {
-    void accept(Xml item) throws IOException;
+    void accept(Xml page) throws IOException;
   }
 
-  /** Goes through all pages. {@code markers} maps a parameter to the element that gives it. */
-  private void forEach(
-      Map<String, String> first, String item, Map<String, String> markers, Action action)
+  /** {@code markers} maps a parameter to the element that gives it. */
+  private void forEachPage(Map<String, String> first, Map<String, String> markers, Action action)
       throws IOException {
     Map<String, String> query = new HashMap<>(first);
     while (true) {
@@ -101,13 +105,15 @@ final class S3Store implements Store {
       if (page.text("IsTruncated").isEmpty()) {
         throw new IOException("the server's answer is not a listing; is the endpoint that of S3?");
       }
-      for (Xml child : page.children(item)) {
-        action.accept(child);
-      }
+      action.accept(page);
       if (!page.text("IsTruncated").equals("true")) {
         return;
       }
+      Map<String, String> asked = Map.copyOf(query);
       markers.forEach((parameter, element) -> query.put(parameter, page.text(element)));
+      if (query.equals(asked)) {
+        throw new IOException("the server's listing is cut short, and names no next page");
+      }
     }
   }
 
@@ -200,7 +206,7 @@ final class S3Store implements Store {
     Map<String, String> markers =
         Map.of("key-marker", "NextKeyMarker", "upload-id-marker", "NextUploadIdMarker");
     List<Xml> uploads = new ArrayList<>();
-    forEach(Map.of("uploads", ""), "Upload", markers, uploads::add);
+    forEachPage(Map.of("uploads", ""), markers, page -> uploads.addAll(page.children("Upload")));
     for (Xml upload : uploads) {
       String key = upload.text("Key");
       if (key.startsWith(prefix) && ours.test(key.substring(prefix.length()))) {
