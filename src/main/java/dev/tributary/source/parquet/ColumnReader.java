@@ -104,6 +104,11 @@ final class ColumnReader {
     return width;
   }
 
+  /** Whether the next values come from a dictionary. */
+  boolean isCoded() {
+    return leaves.getFirst().isCoded();
+  }
+
   /** The next rows, which may be the last. */
   Lazy read(int rows, boolean last, Arena arena) throws IOException {
     Lazy flat = nested == null ? leaves.getFirst().read(rows, arena) : null;

@@ -145,6 +145,10 @@ final class DataPages {
     return Math.max(width, Long.BYTES);
   }
 
+  boolean isCoded() {
+    return indexes != null;
+  }
+
   /** Only for a leaf that is repeated. */
   Hybrid repetitions() {
     return requireNonNull(repetitions);

@@ -45,8 +45,8 @@ final class Dictionary {
 
   /** The values at the first {@code count} indexes, all of which are in range. */
   Column gather(int[] indexes, int count, Arena arena) {
-    Buffer from = values.values();
     if (padded != null) {
+      Buffer from = values.values();
       Buffer offsets = arena.allocate((count + 1L) * 4);
       Buffer data = arena.allocate((long) count * longest + SHORT);
       int size = 0;
@@ -61,9 +61,16 @@ final class Dictionary {
       }
       return Column.bytes(values.type(), count, null, offsets, data.slice(0, size));
     }
-    if (values.type().layout() != Type.Layout.LONG && !values.type().isFloat()) {
+    return gather(values, indexes, count, arena);
+  }
+
+  /** As {@link Column#take}, but quicker for knowing that no index is -1. */
+  static Column gather(Column values, int[] indexes, int count, Arena arena) {
+    boolean isWords = values.type().layout() == Type.Layout.LONG || values.type().isFloat();
+    if (!isWords || values.validity() != null) {
       return values.take(indexes, count, arena);
     }
+    Buffer from = values.values();
     Buffer words = arena.allocate(count * 8L);
     for (int i = 0; i < count; i++) {
       words.setLong(i, from.getLong(indexes[i]));

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -130,11 +131,15 @@ final class GroupReader {
     nextPick = 0;
     pickCount = rows;
     System.arraycopy(Positions.identity(rows), 0, picks, 0, rows);
-    for (Map.Entry<Integer, Sifter> column : sifters.entrySet()) {
+    // A dictionary's test costs least, and leaves the others fewer rows.
+    List<Integer> columns = new ArrayList<>(sifters.keySet());
+    columns.sort(Comparator.comparing(column -> !reader(column).isCoded()));
+    for (int column : columns) {
       if (pickCount > 0) {
-        Lazy values = reader(column.getKey()).read(rows, end == group.rows(), held).kept();
-        sifted.put(column.getKey(), values);
-        pickCount = column.getValue().sift(values, picks, pickCount, scratch, held);
+        Lazy values = reader(column).read(rows, end == group.rows(), held).kept();
+        sifted.put(column, values);
+        pickCount =
+            requireNonNull(sifters.get(column)).sift(values, picks, pickCount, scratch, held);
       }
     }
   }

@@ -49,7 +49,7 @@ record Lazy(
       return all(arena);
     }
     if (places == null) {
-      return values.take(picks, count, arena);
+      return Dictionary.gather(values, picks, count, arena);
     }
     for (int i = 0; i < count; i++) {
       scratch[i] = places[picks[i]];

@@ -73,6 +73,10 @@ final class LeafReader {
     return pages.width() * Math.min(entriesPerRow, Integer.MAX_VALUE);
   }
 
+  boolean isCoded() {
+    return pages.isCoded();
+  }
+
   boolean hasEntries() throws IOException {
     if (left == 0) {
       left = pages.next(0);

@@ -46,8 +46,12 @@ final class Sifter {
     Column values = rows.take(picks, count, scratch, arena);
     try {
       int kept = selector.select(_ -> values, count, arena, scratch);
-      for (int i = 0; i < kept; i++) {
-        picks[i] = picks[scratch[i]];
+      if (count == rows.rows()) {
+        System.arraycopy(scratch, 0, picks, 0, kept);
+      } else {
+        for (int i = 0; i < kept; i++) {
+          picks[i] = picks[scratch[i]];
+        }
       }
       // Text is dear to test twice.
       testsValues = values.type().layout() != Type.Layout.BYTES || kept <= count / 2;
