@@ -29,6 +29,7 @@ final class Access implements AutoCloseable {
 
   private static final int CHUNK_BYTES = 1 << 20;
   private static final int KILL_RETRIES = 5;
+  private static final Duration KILL_PAUSE = Duration.ofMillis(200);
 
   private final Options options;
   private final Clients clients;
@@ -49,19 +50,20 @@ final class Access implements AutoCloseable {
    */
   Multi<List<byte[]>> read(BiFunction<MongoDatabase, ClientSession, Publisher<byte[]>> cursor) {
     return using(
-        (shared, client) ->
-            Flux.usingWhen(
-                client
-                    .results()
-                    .startSession(ClientSessionOptions.builder().causallyConsistent(false).build()),
-                session ->
-                    Flux.from(cursor.apply(client.results().getDatabase(database()), session))
-                        .bufferUntil(new FullChunk()),
-                // A dirty session lost a connection, and the cursor of its first try may be open.
-                session -> end(session, session.getServerSession().isMarkedDirty(), () -> {}),
-                (session, failure) -> end(session, Failures.isBreak(failure), () -> {}),
-                // The driver would wait for ever on the connection of a read that hangs.
-                session -> end(session, true, shared::retire)));
+        (shared, client) -> {
+          FullChunk chunks = new FullChunk();
+          return Flux.usingWhen(
+              client
+                  .results()
+                  .startSession(ClientSessionOptions.builder().causallyConsistent(false).build()),
+              session ->
+                  Flux.from(cursor.apply(client.results().getDatabase(database()), session))
+                      .bufferUntil(chunks),
+              // A dirty session lost a connection, and the cursor of its first try may be open.
+              session -> end(session, session.getServerSession().isMarkedDirty()),
+              (session, failure) -> end(session, Failures.isBreak(failure)),
+              session -> cancel(session, chunks.started, shared));
+        });
   }
 
   /** The answer to a small question, or null if there is none. */
@@ -71,21 +73,39 @@ final class Access implements AutoCloseable {
         .last();
   }
 
+  private Mono<Void> end(ClientSession session, boolean broken) {
+    if (broken) {
+      kill(session.getServerSession(), () -> {}).subscribe().with(_ -> session.close());
+    } else {
+      session.close();
+    }
+    return Mono.empty();
+  }
+
+  private Mono<Void> cancel(ClientSession session, boolean started, Clients.Shared shared) {
+    ServerSession id = session.getServerSession();
+    // If the server is silent, the driver would wait for ever on the read's connection.
+    Uni<Void> killed = kill(id, shared::retire).invoke(session::close);
+    if (!started) {
+      // The kill can overtake the command, which a closed session no longer sends.
+      id.markDirty();
+      killed = killed.onItem().delayIt().by(KILL_PAUSE).chain(() -> kill(id, shared::retire));
+    }
+    killed.subscribe().with(_ -> {});
+    return Mono.empty();
+  }
+
   /**
    * The driver closes a cursor only between batches, of which one can take a scan of the whole
    * collection, and not at all after a broken connection. Killing the session covers both, and
-   * needs no privilege.
+   * needs no privilege. It never fails.
    *
-   * @param unanswered run if the server does not answer that
+   * @param unanswered run if the server does not answer
    */
-  private Mono<Void> end(ClientSession session, boolean unfinished, Runnable unanswered) {
-    if (!unfinished) {
-      return Mono.fromRunnable(session::close);
-    }
-    ServerSession killed = session.getServerSession();
+  private Uni<Void> kill(ServerSession session, Runnable unanswered) {
     BsonDocument command =
-        new BsonDocument("killSessions", new BsonArray(List.of(killed.getIdentifier())));
-    this.<BsonDocument>using(
+        new BsonDocument("killSessions", new BsonArray(List.of(session.getIdentifier())));
+    return this.<BsonDocument>using(
             (_, client) -> {
               MongoDatabase admin = client.control().getDatabase("admin");
               return admin.runCommand(command, admin.getReadPreference(), BsonDocument.class);
@@ -95,17 +115,16 @@ final class Access implements AutoCloseable {
         .onFailure(Failures::isUnavailable)
         .invoke(
             () -> {
-              // A late arrival must not find another query in this session.
-              killed.markDirty();
+              // A dirty session is not used again, so a late kill meets no other query.
+              session.markDirty();
               unanswered.run();
             })
         .onFailure(failure -> Failures.isUnavailable(failure) && !closed)
         .retry()
-        .withBackOff(Duration.ofMillis(200))
+        .withBackOff(KILL_PAUSE)
         .atMost(KILL_RETRIES)
-        .subscribe()
-        .with(_ -> session.close(), _ -> session.close());
-    return Mono.empty();
+        .onFailure()
+        .recoverWithNull();
   }
 
   private <T> Multi<T> using(BiFunction<Clients.Shared, Client, Publisher<T>> work) {
@@ -167,11 +186,15 @@ final class Access implements AutoCloseable {
 
   /** Says of each document whether it fills its chunk. */
   private static final class FullChunk implements Predicate<byte[]> {
+    private volatile boolean started;
     private int documents;
     private long bytes;
 
     @Override
     public boolean test(byte[] document) {
+      if (documents == 0) {
+        started = true;
+      }
       bytes += document.length;
       // A chunk ends with each full batch, and so never waits for the next.
       boolean full = ++documents % BATCH == 0 || bytes >= CHUNK_BYTES;

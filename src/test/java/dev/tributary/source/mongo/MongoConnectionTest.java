@@ -148,7 +148,7 @@ class MongoConnectionTest {
         .hasToString("" + (40 << 20));
   }
 
-  /** The fixture's pool has two connections, so the third read waits for one. */
+  /** The fixture's pool has two connections, so two of the reads wait for one. */
   @Test
   void cancellingStopsReadsThatHaveGivenNothingYet() {
     String name =
@@ -160,12 +160,12 @@ class MongoConnectionTest {
     Queries table = mongo.table("slow", DECLARED);
     try (Scope scope = memory.open("slow")) {
       List<Cancellable> reads =
-          Stream.of("v", "count(*)", "v")
+          Stream.of("v", "count(*)", "v", "v")
               .map(select -> table.bind("SELECT " + select + " FROM t", true))
               .map(query -> query.run(scope, Observer.NONE).subscribe().with(Batch::close))
               .toList();
       Eventually.holds(() -> mongo.server.operations(mongo.database) == 2);
-      reads.reversed().forEach(Cancellable::cancel);
+      reads.forEach(Cancellable::cancel);
       Eventually.holds(() -> !mongo.server.isReading(mongo.database));
     }
     assertThat(mongo.table(name).run("SELECT count(*) FROM t").value()).isEqualTo(20_000L);
