@@ -1,5 +1,6 @@
 package dev.tributary.api;
 
+import dev.tributary.batch.ArrowNames;
 import dev.tributary.config.PipelineDefinition;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.pipeline.Parameter;
@@ -101,7 +102,7 @@ public final class CatalogRoutes {
   static JsonObject describe(Parameter parameter) {
     return new JsonObject()
         .put("name", parameter.name())
-        .put("type", ParameterTypes.name(parameter.type()))
+        .put("type", ArrowNames.of(parameter.type()))
         .put("required", parameter.isRequired())
         .put("json_schema", Schemas.of(parameter));
   }
