@@ -35,21 +35,27 @@ public record Export(
     String directory, List<Field> columns, @Nullable String time, List<File> files) {
   private static final Pattern PERIOD = Pattern.compile("(?s)(day|hour)\\((.+)\\)");
 
-  /** A file, under the name that it has now and the one that it is to have, and its times. */
-  public record File(Store.Entry entry, String shown, long rows, Bounds times) {}
+  /**
+   * One of the files.
+   *
+   * @param shown the name that it is to have, where a commit has not yet given it that
+   * @param manifest the version of the manifest that lists it
+   */
+  public record File(
+      Store.Entry entry, String shown, long rows, Bounds times, Store.Entry manifest) {}
 
   static boolean isManifest(String name) {
     return name.equals(ExportNames.MANIFEST) || name.endsWith("/" + ExportNames.MANIFEST);
   }
 
-  static Export read(Store store, String name, SourceFiles source) throws IOException {
+  static Export read(Store store, Store.Entry entry, SourceFiles source) throws IOException {
+    String name = entry.name();
     Store.Versioned manifest = store.read(name);
     if (manifest == null) {
       throw new ChangedException(name);
     }
     try {
-      return parse(
-          manifest.content(), name.substring(0, name.length() - ExportNames.MANIFEST.length()));
+      return parse(manifest.content(), entry);
     } catch (JacksonException | IllegalArgumentException | QueryException e) {
       String reason = e instanceof JacksonException ? "it is not JSON" : e.getMessage();
       throw source.fault(QueryException.Code.SOURCE_FAILED, name + " cannot be read: " + reason);
@@ -57,7 +63,9 @@ public record Export(
   }
 
   /** The list of files is streamed, since as a tree it could fill the heap. */
-  private static Export parse(byte[] bytes, String directory) throws IOException {
+  private static Export parse(byte[] bytes, Store.Entry manifest) throws IOException {
+    String name = manifest.name();
+    String directory = name.substring(0, name.length() - ExportNames.MANIFEST.length());
     ObjectMapper mapper = new ObjectMapper();
     ObjectNode root = mapper.createObjectNode();
     List<File> files = null;
@@ -67,7 +75,7 @@ public record Export(
         if (json.nextToken() == JsonToken.START_ARRAY && key.equals("files")) {
           files = new ArrayList<>();
           while (json.nextToken() != JsonToken.END_ARRAY) {
-            files.add(file(mapper.readTree(json), directory));
+            files.add(file(mapper.readTree(json), directory, manifest));
           }
         } else {
           root.set(key, mapper.readTree(json));
@@ -99,7 +107,7 @@ public record Export(
     return new Export(directory, columns, time, files);
   }
 
-  private static File file(JsonNode file, String directory) {
+  private static File file(JsonNode file, String directory, Store.Entry manifest) {
     if (!file.path("path").isTextual() || !file.path("bytes").isIntegralNumber()) {
       throw new IllegalArgumentException("a file has no path or no size");
     }
@@ -117,6 +125,7 @@ public record Export(
         new Store.Entry(directory + path, file.path("bytes").asLong()),
         directory + ExportNames.shown(path),
         file.path("rows").asLong(),
-        times);
+        times,
+        manifest);
   }
 }

@@ -2,7 +2,6 @@ package dev.tributary.source.files;
 
 import dev.tributary.batch.QueryException;
 import dev.tributary.config.SourceDefinition;
-import dev.tributary.storage.ChangedException;
 import dev.tributary.storage.ExportNames;
 import dev.tributary.storage.Location;
 import dev.tributary.storage.Store;
@@ -36,6 +35,7 @@ public final class FileSet {
   private final Store store;
   private final Pattern kind;
   private final boolean exports;
+  private final ExportFiles exportFiles;
   private volatile boolean wasSingle;
   private volatile Map<Store.Entry, Export> manifests = Map.of();
 
@@ -67,6 +67,7 @@ public final class FileSet {
     this.path = FilePath.of(source);
     this.text = String.valueOf(source.path());
     this.store = files.store(path.root());
+    this.exportFiles = new ExportFiles(store, files);
     this.kind = kind;
     this.exports = exports;
   }
@@ -183,7 +184,7 @@ public final class FileSet {
             entries,
             entry -> {
               Export same = entry.settled() ? known.get(entry) : null;
-              return same != null ? same : Export.read(store, entry.name(), files);
+              return same != null ? same : Export.read(store, entry, files);
             });
     manifests =
         IntStream.range(0, found.size())
@@ -262,14 +263,9 @@ public final class FileSet {
 
   /** One of a listing's files, to be read. It may block. */
   public StoredFile open(File file) throws IOException {
-    Store.Entry entry = file.entry;
-    // In a directory, a commit lets a file's name stand for its successor for a moment.
-    if (file.exported != null && path.root() instanceof Location.Directory && !files.isPinned()) {
-      entry = store.find(entry.name());
-      if (entry == null || entry.bytes() != file.entry.bytes()) {
-        throw new ChangedException(file.entry.name());
-      }
-    }
-    return files.file(store, entry);
+    boolean mayBeSwapped = path.root() instanceof Location.Directory && !files.isPinned();
+    return files.file(
+        store,
+        file.exported != null && mayBeSwapped ? exportFiles.find(file.exported) : file.entry);
   }
 }

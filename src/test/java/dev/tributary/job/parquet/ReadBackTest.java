@@ -5,15 +5,21 @@ import static dev.tributary.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tributary.algebra.Plan;
+import dev.tributary.batch.Batch;
 import dev.tributary.batch.QueryException;
+import dev.tributary.batch.Scope;
 import dev.tributary.batch.Timestamps;
 import dev.tributary.source.Source;
+import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
 import dev.tributary.testing.FileSources;
 import dev.tributary.testing.MinioServer;
 import dev.tributary.testing.Queries;
+import dev.tributary.testing.Rows;
 import dev.tributary.testing.S3Proxy;
 import dev.tributary.testing.Tables;
+import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -173,6 +179,37 @@ class ReadBackTest {
     assertThat(mostListed).hasValue(4);
     assertThat(Set.copyOf(seen))
         .containsExactlyInAnyOrder("0 extra of [1, 1]", "0 extra of [2, 2]");
+  }
+
+  @Test
+  void aNameThatStandsForItsSuccessorIsNotReadAsTheOldFile() throws IOException {
+    place = Place.directory(scratch);
+    exports.write(
+        IntStream.range(10, 30)
+            .mapToObj(i -> "cpu,host=h" + i + " v=1i 2024-01-01")
+            .toArray(String[]::new));
+    String keys = "mode: overwrite, partition_by: host";
+    exports.succeed(exports.job("SELECT host, 1 AS mark FROM cpu", place, keys));
+    List<String> old = place.committed();
+    SourceTable table = open("");
+    try (Scope scope = sources.memory.open("swapped")) {
+      AssertSubscriber<Batch> read =
+          ((SourceQuery) table.connector().offer(new Plan.Scan(table, List.of(1))))
+              .read(scope, _ -> {})
+              .subscribe()
+              .withSubscriber(AssertSubscriber.create(1))
+              .awaitItems(1, FileSources.PATIENCE);
+
+      exports.succeed(exports.job("SELECT host, 2 AS mark FROM cpu", place, keys));
+      Path successor = Path.of(place.path(), place.committed().getFirst());
+      for (String name : old) {
+        Files.createLink(Path.of(place.path(), name), successor);
+      }
+
+      read.request(Long.MAX_VALUE).awaitFailure(FileSources.PATIENCE);
+      assertThat(read.getItems())
+          .allSatisfy(batch -> assertThat(Rows.of(batch)).containsExactly(row(1L)));
+    }
   }
 
   @Test
