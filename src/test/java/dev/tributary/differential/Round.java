@@ -73,11 +73,12 @@ final class Round implements AutoCloseable {
     targets.add(new Target(TIGHT, new Engine(tables.data(), TIGHT_BYTES << (number % 3))));
   }
 
-  /** The rounds take the ClickHouse users, the mixed placements and the others in turn. */
+  /** The rounds take the ClickHouse users and the mixes in turn, and each a third of the others. */
   List<Placement> usualPlacements() {
-    return Stream.of(USERS, List.of(Placement.INFLUXDB), MIXES, OTHERS)
-        .filter(group -> !group.isEmpty())
-        .map(group -> group.get((int) (number % group.size())))
+    Stream<Placement> inTurn =
+        Stream.of(USERS, List.of(Placement.INFLUXDB), MIXES)
+            .map(group -> group.get((int) (number % group.size())));
+    return Stream.concat(inTurn, OTHERS.stream().filter(p -> OTHERS.indexOf(p) % 3 == number % 3))
         .toList();
   }
 
