@@ -22,4 +22,11 @@ public record AggregateCall(
   public static AggregateCall of(String function, Type type, Expr... arguments) {
     return new AggregateCall(function, List.of(arguments), false, null, List.of(), type);
   }
+
+  /** The same call over the rows whose first argument is not NULL, as IGNORE NULLS asks. */
+  public AggregateCall withoutNulls() {
+    Expr present = Expr.predicate("is_not_null", arguments.getFirst());
+    Expr condition = filter == null ? present : Expr.predicate("and", filter, present);
+    return new AggregateCall(function, arguments, distinct, condition, order, type);
+  }
 }

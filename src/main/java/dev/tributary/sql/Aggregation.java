@@ -21,23 +21,23 @@ final class Aggregation {
   private final Aggregate aggregate;
   private final Plan input;
 
-  /** The input's columns, with a constant in place of each column that holds one. */
-  private final List<Expr> columns;
+  /** What computes each of Calcite's columns, from the columns that follow those in the input. */
+  private final List<Expr> definitions;
 
   private @Nullable GapFilling gaps;
 
   Aggregation(Lowering lowering, Aggregate aggregate) {
     this.aggregate = aggregate;
-    this.input =
+    Plan given =
         aggregate.getInput() instanceof Project project
             ? project(new Row(lowering, lowering.lower(project.getInput())), project.getProjects())
             : lowering.lower(aggregate.getInput());
-    this.columns = new ArrayList<>(input.refs());
-    if (input instanceof Plan.Project project) {
-      for (int i = 0; i < columns.size(); i++) {
-        Expr value = project.expressions().get(i);
-        columns.set(i, value.columns().isEmpty() ? value : columns.get(i));
-      }
+    if (given instanceof Plan.Project(Plan below, List<Expr> values)) {
+      this.input = new Plan.Project(below, Plans.concat(values, below.refs()));
+      this.definitions = values.stream().map(value -> value.shift(values.size())).toList();
+    } else {
+      this.input = given;
+      this.definitions = given.refs();
     }
   }
 
@@ -93,8 +93,7 @@ final class Aggregation {
       if (operator.shape.function().equals(CallShape.GROUPING)) {
         outputs.add(Expr.of(grouping(call.getArgList(), set, operator.position)));
       } else {
-        AggregateCall lowered =
-            call(operator, call.getArgList().stream().map(columns::get).toList());
+        AggregateCall lowered = call(operator, operands(operator.shape, call.getArgList()));
         outputs.add(
             new Expr.Ref(set.cardinality() + calls.size(), lowered.type())
                 .castTo(Types.of(call.getType())));
@@ -103,6 +102,19 @@ final class Aggregation {
     }
     List<Expr> keys = set.asList().stream().map(refs::get).toList();
     return Plans.project(new Plan.Aggregate(input, keys, calls), outputs);
+  }
+
+  /** A call holds its constants itself, and the arguments that its FILTER must guard. */
+  private List<Expr> operands(CallShape shape, List<Integer> columns) {
+    List<Expr> operands = new ArrayList<>();
+    for (int column : columns) {
+      Expr value = definitions.get(column);
+      boolean guarded =
+          shape.filtered() && operands.size() < shape.arguments() && value instanceof Expr.Call;
+      operands.add(
+          guarded || value.columns().isEmpty() ? value : new Expr.Ref(column, value.type()));
+    }
+    return operands;
   }
 
   private static AggregateCall call(CallShape.Aggregator operator, List<Expr> operands) {

@@ -68,8 +68,10 @@ record CallShape(
       }
     }
     Expr filter = filtered ? operands.get(arguments) : null;
-    return new AggregateCall(
-        typed.function(), typed.arguments(), distinct, filter, keys, typed.type());
+    AggregateCall call =
+        new AggregateCall(
+            typed.function(), typed.arguments(), distinct, filter, keys, typed.type());
+    return ignoreNulls && window == null ? call.withoutNulls() : call;
   }
 
   /** The operator of an aggregate call, and of a window call once it is converted. */

@@ -62,8 +62,18 @@ final class CallSyntax {
 
   /** A window call. */
   SqlNode toNode(Expressions x, WindowSyntax window) {
-    if (!order.isEmpty() && !withinGroup) {
-      throw SqlException.unsupported(position, "ORDER BY inside a window function's arguments");
+    if (!order.isEmpty() && !isPercentile()) {
+      throw SqlException.unsupported(
+          position,
+          withinGroup
+              ? "WITHIN GROUP with OVER, for " + name + ","
+              : "ORDER BY inside a window function's arguments");
+    }
+    if (distinct && !Functions.exists(name, Role.AGGREGATE)) {
+      throw SqlException.unsupported(position, "DISTINCT with " + name);
+    }
+    if (filter != null && Functions.exists(name, Role.WINDOW) && !SKIP_NULLS.contains(name)) {
+      throw SqlException.unsupported(position, "FILTER with " + name);
     }
     WindowSyntax.Bound start =
         Objects.requireNonNullElse(window.start, WindowSyntax.Bound.UNBOUNDED);
@@ -95,35 +105,51 @@ final class CallSyntax {
     if (ignoreNulls && !SKIP_NULLS.contains(name)) {
       throw SqlException.unsupported(position, "IGNORE NULLS with " + name);
     }
-    if (withinGroup && (name.contains("percentile") || name.contains("quantile"))) {
+    if (isPercentile() && !order.isEmpty()) {
       takeOrderedSet(x);
     }
     List<SqlNode> operands = new ArrayList<>(arguments);
+    // The call filters before it computes its arguments. But a split aggregate may compute them
+    // apart from the filter, and a function that picks a row computes its value for all rows.
+    boolean picks = SKIP_NULLS.contains(name);
+    for (int i = 0; i < operands.size(); i++) {
+      if (picks ? i == 0 : dividesOrCasts(operands.get(i))) {
+        operands.set(i, guarded(x, operands.get(i)));
+      }
+    }
     if (filter != null) {
-      SqlNode guard = filter;
-      // Arguments are computed before the filter, which must still keep rows from failing.
-      operands.replaceAll(
-          value ->
-              mayFailOnRows(value)
-                  ? x.call("case", position, guard, value, x.nothing(position))
-                  : value);
       operands.add(filter);
     }
-    order.forEach(item -> operands.add(Ordering.key(item)));
+    order.forEach(item -> operands.add(guarded(x, Ordering.key(item))));
     return operands;
   }
 
-  private static boolean mayFailOnRows(SqlNode value) {
-    return Trees.contains(value, SqlIdentifier.class::isInstance)
-        && Trees.contains(
-            value,
-            part ->
-                Stream.of("/", "%", "mod", "cast")
-                    .anyMatch(function -> Expressions.isCall(part, function)));
+  /** The value, computed only for the rows that pass the filter. */
+  private SqlNode guarded(Expressions x, SqlNode value) {
+    return filter != null
+            && value instanceof SqlCall
+            && Trees.contains(value, SqlIdentifier.class::isInstance)
+        ? x.call("case", position, filter, value, x.nothing(position))
+        : value;
+  }
+
+  private static boolean dividesOrCasts(SqlNode value) {
+    return Trees.contains(
+        value,
+        part ->
+            Stream.of("/", "%", "mod", "cast")
+                .anyMatch(function -> Expressions.isCall(part, function)));
+  }
+
+  private boolean isPercentile() {
+    return name.contains("percentile") || name.contains("quantile");
   }
 
   /** {@code f(p) WITHIN GROUP (ORDER BY x)} is {@code f(x, p)}. */
   private void takeOrderedSet(Expressions x) {
+    if (!withinGroup) {
+      throw SqlException.at(position, name + " takes its order from WITHIN GROUP (ORDER BY …)");
+    }
     if (order.size() != 1 || arguments.size() != 1) {
       throw SqlException.at(position, name + " takes one fraction and one sort key");
     }

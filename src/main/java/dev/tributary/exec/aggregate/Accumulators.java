@@ -69,9 +69,9 @@ final class Accumulators {
       case "array_agg" -> new AllRows(call, inputs, order, Finishers::list, arena);
       case "string_agg" -> new AllRows(call, inputs, order, Finishers::joined, arena);
       case "median", "percentile_cont" ->
-          new AllRows(call, inputs, byValue(call), Finishers::continuous, arena);
+          new AllRows(call, inputs, List.of(VALUE_UP), Finishers::continuous, arena);
       case "percentile_disc" ->
-          new AllRows(call, inputs, byValue(call), Finishers::discrete, arena);
+          new AllRows(call, inputs, List.of(VALUE_UP), Finishers::discrete, arena);
       default ->
           throw new QueryException(
               Code.INVALID_SQL, "There is no aggregate function named " + call.function());
@@ -90,12 +90,6 @@ final class Accumulators {
       throw new IllegalArgumentException("A statistic takes floats, not " + inputs);
     }
     return new Moments(statistic, sample, arena);
-  }
-
-  /** A percentile counts from the greatest value under {@code WITHIN GROUP (ORDER BY x DESC)}. */
-  static List<SortKey> byValue(AggregateCall call) {
-    boolean descending = !call.order().isEmpty() && call.order().getFirst().descending();
-    return List.of(descending ? VALUE_DOWN : VALUE_UP);
   }
 
   private static List<SortKey> reverse(List<SortKey> order) {

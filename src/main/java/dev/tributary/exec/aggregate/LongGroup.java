@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
@@ -78,7 +79,7 @@ final class LongGroup {
     return Sorts.withSorted(
         rows,
         values.types(),
-        Accumulators.byValue(call),
+        List.of(SortKey.ascending(0)),
         spill,
         sorted -> {
           double place =
@@ -87,9 +88,7 @@ final class LongGroup {
                   : fraction(call) * Math.max(0, sorted.rows() - 1);
           Expr share = new Expr.Constant(place - Math.floor(place), Type.DOUBLE);
           String function = discrete ? "percentile_disc" : "percentile_cont";
-          AggregateCall between =
-              new AggregateCall(
-                  function, List.of(column, share), false, null, call.order(), call.type());
+          AggregateCall between = AggregateCall.of(function, call.type(), column, share);
           return inMemory(
               new Plan.Aggregate(values, List.of(), List.of(between)),
               Maps.limit(sorted.read(scope), (long) place, 2, scope),

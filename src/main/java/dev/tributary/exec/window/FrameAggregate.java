@@ -1,7 +1,6 @@
 package dev.tributary.exec.window;
 
 import dev.tributary.algebra.AggregateCall;
-import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.WindowCall;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
@@ -9,8 +8,6 @@ import dev.tributary.batch.Buffer;
 import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Scope;
 import dev.tributary.exec.aggregate.Aggregator;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,24 +36,7 @@ final class FrameAggregate {
   }
 
   static AggregateCall asAggregate(WindowCall window) {
-    return window.ignoreNulls() ? withoutNulls(window.call()) : window.call();
-  }
-
-  private static AggregateCall withoutNulls(AggregateCall call) {
-    List<Expr> conditions = new ArrayList<>();
-    if (call.filter() != null) {
-      conditions.add(call.filter());
-    }
-    call.arguments().stream()
-        .limit(1)
-        .forEach(x -> conditions.add(Expr.predicate("is_not_null", x)));
-    return new AggregateCall(
-        call.function(),
-        call.arguments(),
-        call.distinct(),
-        Expr.and(conditions),
-        call.order(),
-        call.type());
+    return window.ignoreNulls() ? window.call().withoutNulls() : window.call();
   }
 
   /**

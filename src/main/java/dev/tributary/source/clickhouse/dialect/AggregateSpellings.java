@@ -178,7 +178,7 @@ final class AggregateSpellings {
   }
 
   private static @Nullable String percentile(Call call, double fraction) {
-    if (call.distinct() || call.order().stream().anyMatch(Ordering::descending)) {
+    if (call.distinct()) {
       return null;
     }
     String level = Literals.real(fraction);
