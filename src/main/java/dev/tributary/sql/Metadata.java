@@ -1,5 +1,6 @@
 package dev.tributary.sql;
 
+import org.apache.calcite.plan.RelOptCost;
 import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
@@ -35,5 +36,18 @@ final class Metadata extends RelMetadataQuery {
   @Override
   public @Nullable Double getMaxRowCount(RelNode relation) {
     return null;
+  }
+
+  /**
+   * Only the planner's trace log asks, and Calcite's own answer overflows the stack on deep plans.
+   */
+  @Override
+  public Double getRowCount(RelNode relation) {
+    return 1.0;
+  }
+
+  @Override
+  public RelOptCost getCumulativeCost(RelNode relation) {
+    return relation.getCluster().getPlanner().getCostFactory().makeZeroCost();
   }
 }

@@ -173,13 +173,14 @@ public final class Statement {
               : Map.of();
       throw new SqlException(
           reason.replaceFirst("^Object", "Table"), e.getPosLine(), e.getPosColumn(), details);
-    } catch (StackOverflowError e) {
-      throw SqlException.at(SqlParserPos.ZERO, "The query is nested too deeply");
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | StackOverflowError e) {
       // Calcite wraps what is thrown while it converts.
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof SqlException refusal) {
           throw refusal;
+        }
+        if (cause instanceof StackOverflowError) {
+          throw SqlException.at(SqlParserPos.ZERO, "The query is nested too deeply");
         }
       }
       throw e;
