@@ -44,6 +44,11 @@ public sealed interface Plan {
 
   /** Some of a table's columns, possibly none. */
   record Scan(Table table, List<Integer> columns) implements Plan {
+    /** All of the table's columns. */
+    public static Scan of(Table table) {
+      return new Scan(table, IntStream.range(0, table.fields().size()).boxed().toList());
+    }
+
     @Override
     public List<Type> types() {
       List<Field> fields = table.fields();

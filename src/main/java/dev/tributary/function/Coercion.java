@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Which types convert to which. */
-final class Coercion {
+public final class Coercion {
   private static final int BIGINT_DIGITS = 19;
   private static final int TEXT_SCALE = 18;
 
@@ -103,7 +103,8 @@ final class Coercion {
     return Type.decimal(wholeDigits(exact) + exact.scale(), exact.scale());
   }
 
-  private static int wholeDigits(Type exact) {
+  /** The most digits before the point in an integer or a decimal. */
+  public static int wholeDigits(Type exact) {
     return switch (exact.kind()) {
       case BIGINT -> BIGINT_DIGITS;
       case HUGEINT -> Type.MAX_PRECISION;

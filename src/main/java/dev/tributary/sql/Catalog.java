@@ -1,7 +1,7 @@
 package dev.tributary.sql;
 
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.Table;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -70,7 +70,7 @@ final class Catalog extends CalciteCatalogReader {
     for (Table table : tables) {
       List<String> path = table.path();
       boolean unique = spellings.getOrDefault(lower(path), 0L) == 1;
-      add(root, path.size() == 1 ? concat(DEFAULT_SCHEMA, path) : path, table, unique);
+      add(root, path.size() == 1 ? Plans.concat(DEFAULT_SCHEMA, path) : path, table, unique);
     }
     return root;
   }
@@ -91,12 +91,6 @@ final class Catalog extends CalciteCatalogReader {
 
   private static List<String> lower(List<String> path) {
     return path.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-  }
-
-  private static List<String> concat(List<String> first, List<String> second) {
-    List<String> all = new ArrayList<>(first);
-    all.addAll(second);
-    return all;
   }
 
   private static final class Matcher implements SqlNameMatcher {

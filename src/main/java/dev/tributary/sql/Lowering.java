@@ -5,7 +5,6 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
 import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
-import dev.tributary.algebra.Table;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import java.util.ArrayList;
@@ -60,10 +59,7 @@ final class Lowering {
 
   Plan lower(RelNode node) {
     return switch (node) {
-      case TableScan scan -> {
-        Table table = scan.getTable().unwrapOrThrow(Catalog.Entry.class).table;
-        yield new Plan.Scan(table, IntStream.range(0, table.fields().size()).boxed().toList());
-      }
+      case TableScan scan -> Plan.Scan.of(scan.getTable().unwrapOrThrow(Catalog.Entry.class).table);
       case Values values ->
           // Calcite's stand-in for a missing FROM, whose one column nothing reads.
           new Plan.Values(
@@ -175,16 +171,17 @@ final class Lowering {
       Plan all = new Plan.Union(flat);
       return operation.all ? all : distinct(all);
     }
-    // Under ALL, the nth copy of a row is matched with the nth copy on the other side.
-    Plan result = operation.all ? numbered(inputs.getFirst()) : distinct(inputs.getFirst());
-    for (Plan input : inputs.subList(1, inputs.size())) {
-      Plan other = operation.all ? numbered(input) : input;
-      Expr same = Expr.and(Plans.sameValues(result.refs(), result.width(), other.refs()));
-      result =
-          new Plan.Join(
-              operation.kind == SqlKind.INTERSECT ? Kind.SEMI : Kind.ANTI, result, other, same);
-    }
-    return Plans.select(result, IntStream.range(0, inputs.getFirst().width()));
+
+    Kind kind = operation.kind == SqlKind.INTERSECT ? Kind.SEMI : Kind.ANTI;
+    return inputs.stream().reduce((a, b) -> match(kind, operation.all, a, b)).orElseThrow();
+  }
+
+  /** Under ALL, the nth copy of a row is matched with the nth copy on the other side. */
+  private static Plan match(Kind kind, boolean all, Plan first, Plan second) {
+    Plan left = all ? numbered(first) : distinct(first);
+    Plan right = all ? numbered(second) : second;
+    Expr same = Expr.and(Plans.sameValues(left.refs(), left.width(), right.refs()));
+    return Plans.select(new Plan.Join(kind, left, right, same), IntStream.range(0, first.width()));
   }
 
   private static Plan distinct(Plan input) {

@@ -7,6 +7,7 @@ import dev.tributary.batch.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
@@ -93,7 +94,8 @@ final class Row {
       case RexInputRef ref -> new Expr.Ref(numbering.applyAsInt(ref.getIndex()), type);
       case RexDynamicParam slot -> lowering.slot(slot.getIndex());
       case RexLiteral literal -> new Expr.Constant(literal.getValue2(), type);
-      case RexCall call when computed.containsKey(call) -> computed.getOrDefault(call, Expr.FALSE);
+      case RexCall call when computed.containsKey(call) ->
+          Objects.requireNonNull(computed.get(call));
       case RexCall call -> call(call).castTo(type);
       default -> throw SqlException.unsupported(SqlParserPos.ZERO, node.getKind().toString());
     };

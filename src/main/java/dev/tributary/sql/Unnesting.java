@@ -61,8 +61,7 @@ final class Unnesting {
 
   /** A SEMI, ANTI or MARK join on whether any of the subquery's rows compares true. */
   Plan join(Kind kind) {
-    // Conditions on outer columns join the comparison, unless a NULL from them would be taken for
-    // its.
+    // Conditions on outer columns join the comparison, unless their NULL would reach a mark.
     Plan right = query;
     List<Expr> outputs = query.refs();
     List<Expr> conditions = new ArrayList<>();

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.testing.MemoryTable;
 import dev.tributary.testing.Rows;
 import java.math.BigDecimal;
@@ -34,7 +34,7 @@ final class Data {
   static final List<Type> SCALARS =
       List.of(Type.BOOLEAN, Type.BIGINT, Type.DOUBLE, MONEY, Type.VARCHAR, Type.BINARY);
   static final List<Type> ALL =
-      Lists.concat(SCALARS, List.of(PAIR, Type.list(Type.VARCHAR), Type.list(PAIR)));
+      Plans.concat(SCALARS, List.of(PAIR, Type.list(Type.VARCHAR), Type.list(PAIR)));
 
   private static final List<String> TEXTS =
       List.of(
@@ -144,7 +144,7 @@ final class Data {
   }
 
   static Plan aggregate(Plan input, String function, Type type, Expr... more) {
-    List<Expr> arguments = Lists.concat(input.refs(), List.of(more));
+    List<Expr> arguments = Plans.concat(input.refs(), List.of(more));
     AggregateCall call = new AggregateCall(function, arguments, false, null, List.of(), type);
     return new Plan.Aggregate(input, List.of(), List.of(call));
   }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class NaiveAggregates {
   /** The columns that {@link #randomCall} reads: every scalar type, and then these. */
   static final List<Type> COLUMNS =
-      Lists.concat(Data.SCALARS, List.of(Type.DOUBLE, Type.BIGINT, Type.VARCHAR));
+      Plans.concat(Data.SCALARS, List.of(Type.DOUBLE, Type.BIGINT, Type.VARCHAR));
 
   private NaiveAggregates() {}
 

@@ -3,10 +3,10 @@ package dev.tributary.exec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.testing.Rows;
 import java.util.List;
 import java.util.Random;
@@ -19,7 +19,7 @@ class SortTest {
     for (int seed = 0; seed < 300; seed++) {
       Random random = new Random(seed);
       int keys = 1 + random.nextInt(3);
-      List<Type> types = Lists.concat(Data.types(random, Data.SCALARS, keys), List.of(Data.PAIR));
+      List<Type> types = Plans.concat(Data.types(random, Data.SCALARS, keys), List.of(Data.PAIR));
       Plan input = Data.random(random, types, seed % 50 == 0 ? 20_000 : 400);
       List<SortKey> order = Data.order(random, IntStream.range(0, keys).boxed().toList());
       List<String> expected =

@@ -6,10 +6,10 @@ import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.WindowCall;
 import dev.tributary.batch.Disk;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ class SpillPropertyTest {
     for (int seed = 0; seed < 40; seed++) {
       Random random = new Random(seed);
       List<Type> types =
-          Lists.concat(Data.types(random, Data.SCALARS, 2), Data.types(random, Data.ALL, 2));
+          Plans.concat(Data.types(random, Data.SCALARS, 2), Data.types(random, Data.ALL, 2));
       Plan sort = new Plan.Sort(table(random, types, 3000), Data.order(random, List.of(0, 1)));
       Plan plan = seed % 4 == 0 ? Data.limit(sort, 3, 700) : sort;
       assertThat(texts(spilling(plan))).as("seed %d", seed).isEqualTo(texts(Engine.rows(plan)));

@@ -11,10 +11,12 @@ import dev.tributary.source.SourceTable;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
 import java.util.function.LongConsumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A table of boxed rows, whose connector takes only bare Scans. */
+/**
+ * A source of boxed rows that takes only bare Scans. Unlike a held table, it outlives a query, and
+ * the planner treats it as any other source.
+ */
 public final class MemoryTable implements SourceTable, Connector {
   private final List<String> path;
   private final List<Field> fields;
@@ -31,7 +33,7 @@ public final class MemoryTable implements SourceTable, Connector {
 
   /** The plan that reads every column. */
   public Plan fetch() {
-    return new Plan.Fetch(new Plan.Scan(this, IntStream.range(0, fields.size()).boxed().toList()));
+    return new Plan.Fetch(Plan.Scan.of(this));
   }
 
   @Override

@@ -3,10 +3,10 @@ package dev.tributary.exec.aggregate;
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.Maps;
 import dev.tributary.exec.spill.Footprint;
 import dev.tributary.exec.spill.FreezingStage;
@@ -74,7 +74,7 @@ public final class Aggregations {
         asColumns(call.arguments().stream().map(value -> guarded(value, passes)).toList());
     List<Expr> distinct = Stream.of(keys, passes, arguments).flatMap(List::stream).toList();
     Expr first = marks.computeIfAbsent(distinct, this::markFirst);
-    Expr condition = Expr.and(Lists.concat(passes, List.of(first)));
+    Expr condition = Expr.and(Plans.concat(passes, List.of(first)));
     return new AggregateCall(
         call.function(), arguments, false, condition, call.order(), call.type());
   }
@@ -93,14 +93,11 @@ public final class Aggregations {
     return addColumn(Type.BOOLEAN);
   }
 
-  /**
-   * Computes calls ahead, since a row is hashed more than once on its way through a partition, and
-   * {@code random()} would differ each time.
-   */
+  /** Computes calls ahead, since a row is hashed more than once on its way through a partition. */
   private List<Expr> asColumns(List<Expr> expressions) {
     List<Expr> computed = expressions.stream().filter(Expr.Call.class::isInstance).toList();
     if (!computed.isEmpty()) {
-      rows = Maps.project(rows, Lists.concat(Maps.shape(types).refs(), computed), spill.scope());
+      rows = Maps.project(rows, Plans.concat(Maps.shape(types).refs(), computed), spill.scope());
     }
     return expressions.stream()
         .map(value -> value instanceof Expr.Call ? addColumn(value.type()) : value)

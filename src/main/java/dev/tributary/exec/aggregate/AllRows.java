@@ -1,13 +1,13 @@
 package dev.tributary.exec.aggregate;
 
 import dev.tributary.algebra.AggregateCall;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.RowStore;
 import dev.tributary.exec.sort.RowOrder;
 import dev.tributary.exec.sort.Sorter;
@@ -45,12 +45,12 @@ final class AllRows implements Accumulator {
   AllRows(
       AggregateCall call, List<Type> inputs, List<SortKey> order, Finisher finisher, Arena state) {
     order.forEach(key -> RowOrder.requireOrdered(inputs.get(key.column())));
-    this.order = Lists.concat(List.of(SortKey.ascending(inputs.size())), order);
+    this.order = Plans.concat(List.of(SortKey.ascending(inputs.size())), order);
     this.arguments = call.arguments().size();
     this.finisher = finisher;
     this.type = call.type();
     this.state = state;
-    this.store = new RowStore(Lists.concat(inputs, List.of(Type.BIGINT)), state);
+    this.store = new RowStore(Plans.concat(inputs, List.of(Type.BIGINT)), state);
     this.sizes = state.allocate(0);
   }
 
@@ -62,7 +62,7 @@ final class AllRows implements Accumulator {
   @Override
   public void add(List<Column> inputs, Selection selection, Arena scratch) {
     Column groups = Positions.toColumn(selection.groups(), inputs.getFirst().length(), scratch);
-    store.append(Lists.concat(inputs, List.of(groups)), selection.rows(), selection.count());
+    store.append(Plans.concat(inputs, List.of(groups)), selection.rows(), selection.count());
     for (int i = 0; i < selection.count(); i++) {
       int group = selection.groups()[selection.rows()[i]];
       sizes.setInt(group, sizes.getInt(group) + 1);

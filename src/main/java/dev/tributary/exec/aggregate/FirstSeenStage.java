@@ -1,6 +1,7 @@
 package dev.tributary.exec.aggregate;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
@@ -9,7 +10,6 @@ import dev.tributary.batch.Type;
 import dev.tributary.batch.hash.KeyTable;
 import dev.tributary.batch.hash.PairSet;
 import dev.tributary.exec.rows.Expressions;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.MapStage;
 import dev.tributary.exec.spill.FreezingStage;
 import java.util.List;
@@ -41,7 +41,7 @@ final class FirstSeenStage extends MapStage implements FreezingStage.Keyed {
             values.insert(valueKeys.evaluate(batch, scratch), batch.rows(), scratch),
             scratch);
     Column mark = Column.fixed(Type.BOOLEAN, batch.rows(), null, first);
-    return new Batch(Lists.concat(batch.columns(), List.of(mark)), batch.rows());
+    return new Batch(Plans.concat(batch.columns(), List.of(mark)), batch.rows());
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.tributary.exec.join;
 import static java.util.Objects.requireNonNull;
 
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
@@ -11,7 +12,6 @@ import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Expressions;
 import dev.tributary.exec.rows.Job;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.RowStore;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -187,7 +187,7 @@ final class ExistenceJoin extends JoinStage {
         validity.setBit(row, matched[row] == possible[row]);
       }
       Column mark = Column.fixed(Type.BOOLEAN, left.rows(), validity, values);
-      return new Batch(Lists.concat(left.columns(), List.of(mark)), left.rows());
+      return new Batch(Plans.concat(left.columns(), List.of(mark)), left.rows());
     }
 
     private Batch filtered(Arena scratch) {

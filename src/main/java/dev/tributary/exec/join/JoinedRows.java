@@ -1,12 +1,12 @@
 package dev.tributary.exec.join;
 
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Positions;
 import dev.tributary.batch.Widths;
 import dev.tributary.exec.rows.Job;
-import dev.tributary.exec.rows.Lists;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +68,11 @@ final class JoinedRows implements Job {
     Widths widths = new Widths(count - from).add(right, rightRows, from);
     if (isWholeLeft && from == 0 && widths.fitting(arena.scope()) == count) {
       sent = count;
-      return new Batch(Lists.concat(left, take(right, rightRows, from, arena)), count);
+      return new Batch(Plans.concat(left, take(right, rightRows, from, arena)), count);
     }
     sent += Math.min(widths.add(left, leftRows, from).fitting(arena.scope()), Batch.TARGET_ROWS);
     return new Batch(
-        Lists.concat(take(left, leftRows, from, arena), take(right, rightRows, from, arena)),
+        Plans.concat(take(left, leftRows, from, arena), take(right, rightRows, from, arena)),
         sent - from);
   }
 

@@ -104,8 +104,7 @@ final class PairJoin extends JoinStage {
 
   private void markRight(int[] rows, int count) {
     for (int i = 0; keepsRight && i < count; i++) {
-      // Reading first keeps workers from taking a line of the cache from each other again and
-      // again.
+      // Reading first keeps workers from fighting over a line of the cache.
       if (rows[i] >= 0 && rightMatched.getByte(rows[i]) == 0) {
         rightMatched.setByte(rows[i], 1);
       }

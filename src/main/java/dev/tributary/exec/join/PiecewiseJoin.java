@@ -3,12 +3,12 @@ package dev.tributary.exec.join;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.SpillFile;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.Maps;
 import dev.tributary.exec.rows.Sequence;
 import dev.tributary.exec.sort.Sorts;
@@ -58,7 +58,7 @@ final class PiecewiseJoin {
     Expr.Call match = (Expr.Call) asof.match();
     Expr value = match.argument(1).shift(-asof.left().width());
     Plan.Project valued =
-        new Plan.Project(asof.right(), Lists.concat(asof.right().refs(), List.of(value)));
+        new Plan.Project(asof.right(), Plans.concat(asof.right().refs(), List.of(value)));
     boolean backward = match.isCall(">") || match.isCall(">=");
     return Sorts.withSorted(
         Maps.project(right.read(scope), valued.expressions(), scope),
@@ -116,7 +116,7 @@ final class PiecewiseJoin {
     Expr condition = join.condition().renumber(column -> column < width ? column : column + 1);
     Plan again = new Plan.Join(Kind.MARK, Maps.shape(join.types()), join.right(), condition);
     Expr either = Expr.predicate("or", again.refs().get(width), again.refs().getLast());
-    List<Expr> merged = Lists.concat(leftColumns, List.of(either));
+    List<Expr> merged = Plans.concat(leftColumns, List.of(either));
     Function<Run, Multi<Batch>> marked =
         piece ->
             carried.equals(left)

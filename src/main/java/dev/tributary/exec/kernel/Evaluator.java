@@ -4,6 +4,7 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.QueryException;
 import dev.tributary.function.RowFunction;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,21 @@ public final class Evaluator {
       }
     }
     return frame.activeRows(rows);
+  }
+
+  /**
+   * A call on constants as its value. One that fails is kept, and fails only if a row reaches it.
+   */
+  public static Expr fold(Expr expression) {
+    if (expression instanceof Expr.Call call
+        && call.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
+      try {
+        return new Expr.Constant(constant(call), call.type());
+      } catch (QueryException e) {
+        return call;
+      }
+    }
+    return expression;
   }
 
   /** The value of an expression that reads no column. It needs no Arrow memory. */

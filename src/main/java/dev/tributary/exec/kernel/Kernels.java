@@ -2,7 +2,6 @@ package dev.tributary.exec.kernel;
 
 import dev.tributary.algebra.Expr;
 import dev.tributary.batch.ColumnBuilder;
-import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
 import dev.tributary.function.RowFunction;
 import java.util.List;
@@ -14,20 +13,7 @@ final class Kernels {
   private Kernels() {}
 
   static Kernel compile(Expr expression) {
-    return kernel(expression.rewrite(Kernels::fold));
-  }
-
-  /** A constant call that fails is kept, and fails only if a row reaches it. */
-  private static Expr fold(Expr expression) {
-    if (expression instanceof Expr.Call call
-        && call.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
-      try {
-        return new Expr.Constant(Evaluator.constant(call), call.type());
-      } catch (QueryException e) {
-        return call;
-      }
-    }
-    return expression;
+    return kernel(expression.rewrite(Evaluator::fold));
   }
 
   private static Kernel kernel(Expr expression) {

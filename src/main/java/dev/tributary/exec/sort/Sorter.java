@@ -1,5 +1,6 @@
 package dev.tributary.exec.sort;
 
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
@@ -7,7 +8,6 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.Errand;
 import dev.tributary.batch.Positions;
 import dev.tributary.batch.Scope;
-import dev.tributary.exec.rows.Lists;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +69,7 @@ public final class Sorter {
     Buffer positions = Positions.identity(rows, arena);
     Buffer changes = arena.allocateZeroed(rows + 1L);
     changes.setByte(rows, Partitions.NEW_PARTITION);
-    List<SortKey> all = Lists.concat(List.of(SortKey.ascending(columns.size() - 1)), keys);
+    List<SortKey> all = Plans.concat(List.of(SortKey.ascending(columns.size() - 1)), keys);
     try (Arena work = arena.scope().arena()) {
       new Sorter(columns, all, positions, rows, rows, changes, work).sort(rows);
     }

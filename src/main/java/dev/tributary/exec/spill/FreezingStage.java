@@ -4,6 +4,7 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Claim;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Stage;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.rows.Sequence;
@@ -107,8 +108,7 @@ public final class FreezingStage implements Stage<Batch, Batch> {
   private void divide(Batch batch, Arena scratch) {
     int[] ids = inner.find(batch, scratch);
     int[] known = IntStream.range(0, ids.length).filter(row -> ids[row] >= 0).toArray();
-    int[] others = IntStream.range(0, ids.length).filter(row -> ids[row] < 0).toArray();
-    later.add(batch, others);
+    later.add(batch, Positions.negative(ids));
     if (known.length > 0) {
       inner.add(batch.take(known, known.length, scratch), scratch);
     }

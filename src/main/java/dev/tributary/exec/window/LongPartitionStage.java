@@ -1,13 +1,13 @@
 package dev.tributary.exec.window;
 
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Positions;
 import dev.tributary.batch.Stage;
 import dev.tributary.batch.Type;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.RowStore;
 import dev.tributary.exec.sort.Sorter;
 import java.util.List;
@@ -61,7 +61,7 @@ final class LongPartitionStage implements Stage<Batch, Batch> {
     int count = store.rows();
     Column onePartition =
         Column.fixed(Type.BIGINT, count, null, scratch.allocateZeroed(count * 8L));
-    List<Column> numbered = Lists.concat(store.columns(), List.of(onePartition));
+    List<Column> numbered = Plans.concat(store.columns(), List.of(onePartition));
     SortedRows rows =
         new SortedRows(store.columns(), Sorter.partition(numbered, plan.order(), count, round));
     ready = count;

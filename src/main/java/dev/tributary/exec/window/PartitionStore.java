@@ -1,5 +1,6 @@
 package dev.tributary.exec.window;
 
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
@@ -7,7 +8,6 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
 import dev.tributary.batch.hash.KeyTable;
-import dev.tributary.exec.rows.Lists;
 import dev.tributary.exec.rows.RowStore;
 import dev.tributary.exec.sort.Sorter;
 import java.util.List;
@@ -24,7 +24,7 @@ final class PartitionStore {
     this.partition = partition;
     this.numbering = state.child();
     this.table = new KeyTable(partition.stream().map(types::get).toList(), numbering);
-    this.store = new RowStore(Lists.concat(types, List.of(Type.BIGINT)), state);
+    this.store = new RowStore(Plans.concat(types, List.of(Type.BIGINT)), state);
     this.state = state;
   }
 
@@ -35,7 +35,7 @@ final class PartitionStore {
   void add(Batch batch, Arena scratch) {
     int[] ids = table.insert(partition.stream().map(batch::column).toList(), batch.rows(), scratch);
     Column numbers = Positions.toColumn(ids, ids.length, scratch);
-    store.append(Lists.concat(batch.columns(), List.of(numbers)), ids.length);
+    store.append(Plans.concat(batch.columns(), List.of(numbers)), ids.length);
   }
 
   /** Ends the adding. */

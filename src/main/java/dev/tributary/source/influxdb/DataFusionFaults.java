@@ -22,7 +22,7 @@ final class DataFusionFaults {
       return "a GROUP BY of several keys over groups";
     }
     Plan limited = underLimit(plan, false);
-    // Newer releases may move such a limit below the window, and no test here runs them.
+    // Newer releases may move such a limit below the window.
     if (limited instanceof Plan.Window) {
       return "a LIMIT straight above a window function";
     }

@@ -1,6 +1,7 @@
 package dev.tributary.source.influxdb;
 
 import static dev.tributary.batch.Timestamps.NANOS_PER_DAY;
+import static dev.tributary.function.Coercion.wholeDigits;
 import static dev.tributary.source.influxdb.DataFusionValues.cast;
 import static dev.tributary.source.influxdb.DataFusionValues.interval;
 import static dev.tributary.source.influxdb.DataFusionValues.isPlain;
@@ -188,14 +189,6 @@ final class DataFusionFunctions {
         && (from.kind() == Kind.DECIMAL || from.isInteger())
         && from.scale() <= to.scale()
         && (wholeDigits(from) <= wholeDigits(to) || to.precision() == Type.MAX_PRECISION);
-  }
-
-  private static int wholeDigits(Type exact) {
-    return switch (exact.kind()) {
-      case BIGINT -> 19;
-      case HUGEINT -> Type.MAX_PRECISION;
-      default -> exact.precision() - exact.scale();
-    };
   }
 
   private static String choose(Call call) {

@@ -3,6 +3,7 @@ package dev.tributary.source.clickhouse.dialect;
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceTable;
@@ -76,7 +77,9 @@ public record ByteShortcut(Plan plan, boolean failsEarly) {
       case Plan.Filter filter -> below = find(filter.input(), sorted, null);
       default -> below = null;
     }
-    return below == null ? null : new ByteShortcut(withInput(plan, below.plan), below.failsEarly);
+    return below == null
+        ? null
+        : new ByteShortcut(Plans.withInputs(plan, List.of(below.plan)), below.failsEarly);
   }
 
   private static @Nullable ByteShortcut groups(Plan.Aggregate aggregate, boolean sorted) {
@@ -161,16 +164,6 @@ public record ByteShortcut(Plan plan, boolean failsEarly) {
       case Plan.Join join when join.kind() == Plan.Join.Kind.INNER ->
           isStored(join.right(), column - join.left().width(), test);
       default -> false;
-    };
-  }
-
-  private static Plan withInput(Plan plan, Plan input) {
-    return switch (plan) {
-      case Plan.Sort sort -> new Plan.Sort(input, sort.keys());
-      case Plan.Limit limit -> new Plan.Limit(input, limit.offset(), limit.fetch());
-      case Plan.Project project -> new Plan.Project(input, project.expressions());
-      case Plan.Filter filter -> new Plan.Filter(input, filter.condition());
-      default -> throw new IllegalArgumentException(plan.getClass().getSimpleName());
     };
   }
 }

@@ -52,7 +52,7 @@ final class NumberSpellings {
     Type type = call.type();
     String rest = " " + call.function() + " " + call.text(1) + ")";
     if (type.isFloat()) {
-      return asFloat("(" + call.text(0) + rest, type);
+      return "(" + call.text(0) + rest;
     }
     if (type.isInteger()) {
       return onIntegers(call, left -> "(" + left + rest);
@@ -100,7 +100,7 @@ final class NumberSpellings {
       return divideIntegers(call);
     }
     if (call.type(0).isFloat()) {
-      return asFloat("(" + call.text(0) + " / " + call.text(1) + ")", call.type());
+      return "(" + call.text(0) + " / " + call.text(1) + ")";
     }
     String dividend = toDouble(call.argument(0));
     String divisor = toDouble(call.argument(1));
@@ -155,12 +155,12 @@ final class NumberSpellings {
     }
     String value = "toFloat64(" + call.text(0) + ")";
     if (digits == 0) {
-      return asFloat(toWhole(call.function(), value), call.type());
+      return toWhole(call.function(), value);
     }
     String factor = "1e" + digits;
     String scaled = "(" + value + " * " + factor + ")";
     String rounded = toWhole(call.function(), scaled) + " / " + factor;
-    return asFloat("if(isFinite(" + scaled + "), " + rounded + ", " + value + ")", call.type());
+    return "if(isFinite(" + scaled + "), " + rounded + ", " + value + ")";
   }
 
   /** ClickHouse rounds a float's halves to even. */
@@ -261,10 +261,5 @@ final class NumberSpellings {
     String rest = Numbers.decimal(value.text(), 128, type.scale()) + " - " + whole;
     return "if(abs(%s) < %s, %s, toFloat64(%s) + toFloat64(%s))"
         .formatted(value.text(), (long) exactBelow, plain, whole, rest);
-  }
-
-  /** ClickHouse computes on Float32 in Float64. */
-  private static String asFloat(String value, Type type) {
-    return type.equals(Type.REAL) ? "toFloat32(" + value + ")" : value;
   }
 }
