@@ -163,12 +163,7 @@ final class Binding {
       return expression;
     }
     if (call.arguments().stream().allMatch(Expr.Constant.class::isInstance)) {
-      try {
-        return new Expr.Constant(Evaluator.constant(call), call.type());
-      } catch (QueryException e) {
-        // It fails again if a row needs it, which a CASE around it may prevent.
-        return call;
-      }
+      return Evaluator.fold(call);
     }
     return switch (call.function()) {
       case "and" -> junction(call, Expr.TRUE, Expr.FALSE);

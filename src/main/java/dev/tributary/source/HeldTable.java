@@ -67,7 +67,7 @@ public final class HeldTable implements SourceTable, Connector {
   }
 
   public Plan.Scan scan() {
-    return new Plan.Scan(this, IntStream.range(0, columns.size()).boxed().toList());
+    return Plan.Scan.of(this);
   }
 
   @Override
