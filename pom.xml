@@ -26,7 +26,7 @@
     <protobuf.version>4.33.4</protobuf.version>
     <!-- A zone with a half-hour offset and DST shows up any use of the JVM's own. -->
     <!-- Calcite asserts that a filter has no OR inside an OR, which its own rules make and we accept. -->
-    <test.jvm>-Duser.timezone=Australia/Adelaide -da:org.apache.calcite.rel.core.Filter --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Djava.util.logging.manager=org.jboss.logmanager.LogManager</test.jvm>
+    <test.jvm>-Duser.timezone=Australia/Adelaide -da:org.apache.calcite.rel.core.Filter --add-opens=java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Djava.util.logging.manager=org.jboss.logmanager.LogManager -Dlogging.initial-configurator.min-level=800</test.jvm>
   </properties>
 
   <dependencyManagement>
