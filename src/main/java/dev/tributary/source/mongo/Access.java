@@ -147,6 +147,7 @@ final class Access implements AutoCloseable {
         .flatMapMany(
             client ->
                 Flux.defer(() -> work.apply(shared, client))
+                    .retryWhen(client.whileConnecting())
                     .onErrorMap(failure -> Failures.of(failure, options, client)));
   }
 

@@ -10,12 +10,9 @@ import com.mongodb.MongoNotPrimaryException;
 import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoServerException;
 import com.mongodb.MongoTimeoutException;
-import com.mongodb.connection.ServerDescription;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.Transport;
-import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -67,19 +64,10 @@ final class Failures {
           passing ? Code.SOURCE_UNAVAILABLE : Code.SOURCE_FAILED,
           "%s failed with code %d: %s".formatted(server, answer.getCode(), text));
     }
-    String reason =
-        failure instanceof MongoTimeoutException && client != null
-            ? whyNoServer(client.results().getClusterDescription().getServerDescriptions(), failure)
-            : Transport.reason(failure);
-    return new QueryException(Code.SOURCE_UNAVAILABLE, server + " cannot be read: " + reason);
-  }
-
-  private static String whyNoServer(List<ServerDescription> servers, Throwable timeout) {
-    return servers.stream()
-        .map(ServerDescription::getException)
-        .filter(Objects::nonNull)
-        .map(Transport::reason)
-        .findFirst()
-        .orElse(String.valueOf(timeout.getMessage()));
+    Throwable cause =
+        failure instanceof MongoTimeoutException && client != null ? client.whyAllFail() : null;
+    return new QueryException(
+        Code.SOURCE_UNAVAILABLE,
+        server + " cannot be read: " + Transport.reason(cause == null ? failure : cause));
   }
 }

@@ -118,9 +118,6 @@ record Server(ServerUrl url, Tls tls) {
                     CodecRegistries.fromCodecs(new Documents()),
                     CodecRegistries.fromProviders(new BsonValueCodecProvider())))
             .applyToSocketSettings(socket -> socket.connectTimeout(connect, MILLISECONDS))
-            // Ends before a probe's own limit, so that the reason is the driver's.
-            .applyToClusterSettings(
-                cluster -> cluster.serverSelectionTimeout(connect * 4 / 5, MILLISECONDS))
             .applyToServerSettings(
                 server ->
                     server
