@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tributary.testing.AstraBundle;
 import dev.tributary.testing.CassandraServer;
 import dev.tributary.testing.CassandraServer.Protocol;
+import dev.tributary.testing.Certificates;
 import dev.tributary.testing.Deployment;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.Keys;
@@ -54,9 +55,14 @@ class OutputsIT {
     CASSANDRA.execute(
         """
         CREATE TABLE %s.things (id uuid PRIMARY KEY, big varint, price decimal, day date, raw blob,
-          tags set<text>, counts map<int, float>, place frozen<place>, ok boolean)
+          tags set<text>, counts map<int, float>, place frozen<place>, ok boolean,
+          v_address inet, v_pair tuple<smallint, time>, v_spans list<duration>)
         """
             .formatted(KEYSPACE));
+    // Stargate has no type for a vector.
+    String vectors = CASSANDRA.createKeyspace();
+    CASSANDRA.execute(
+        "CREATE TABLE %s.t (id int PRIMARY KEY, v vector<float, 2>)".formatted(vectors));
     bundle = new AstraBundle();
     Deployment files =
         new Deployment().csv("numbers", "n\n1\n2\n3\n").pipeline("outputs", "SELECT 1");
@@ -86,6 +92,19 @@ class OutputsIT {
             "ASTRA");
     files
         .source("read_only", readOnly)
+        .source(
+            "vectors",
+            CassandraServer.entry(
+                Protocol.CASSANDRA,
+                CASSANDRA.port(Protocol.CASSANDRA),
+                vectors,
+                CassandraServer.options(
+                    Protocol.CASSANDRA,
+                    "t",
+                    "tls",
+                    "true",
+                    "ca_file",
+                    Certificates.shared().ca().toString())))
         .source("astra", Map.of("type", "cassandra", "access_mode", "read_write", "options", astra))
         .source(
             "paired",
@@ -203,13 +222,20 @@ class OutputsIT {
     String thing =
         """
         {"id":"%s","big":18446744073709551616,"counts":{"1":0.1},"day":"2024-02-29","ok":true,\
-        "place":{"name":"roof","floor":null},"price":0.1000000001,"raw":"00ff","tags":["a","b"]}\
+        "place":{"name":"roof","floor":null},"price":0.1000000001,"raw":"00ff","tags":["a","b"],\
+        "v_address":"10.0.0.1","v_pair":{"item0":1,"item1":"10:15:30.000000000"},"v_spans":["1h"]}\
         """
             .formatted(id);
     assertThat(write(source, thing, "{\"id\": \"" + id + "\", \"ok\": null}").status())
         .isEqualTo(200);
     assertThat(admin.query("SELECT * FROM " + source + " WHERE id = '" + id + "'").text())
         .contains(thing.replace("true", "null"));
+  }
+
+  @Test
+  void aVectorTravelsOverTls() {
+    assertThat(write("vectors", "{\"id\": 1, \"v\": [0.5, 2]}").status()).isEqualTo(200);
+    assertThat(admin.query("SELECT v FROM vectors").data()).hasToString("[{\"v\":[0.5,2.0]}]");
   }
 
   @Test
