@@ -30,6 +30,9 @@ final class Queries {
 
   private static final int MAX_GROUPING_SETS = 256;
 
+  /** Calcite compares the items of these lists with each other. */
+  private static final int MAX_ITEMS = 2000;
+
   private final Expressions x;
   private final Deque<Map<String, WindowSyntax>> windows = new ArrayDeque<>();
 
@@ -66,6 +69,7 @@ final class Queries {
       @Nullable SqlNode offset,
       @Nullable SqlNode fetch) {
     SqlNode query = body;
+    checkLength(position, "ORDER BY", order);
     if (!order.isEmpty() || offset != null || fetch != null) {
       SqlSelect select =
           body instanceof SqlSelect plain
@@ -98,6 +102,13 @@ final class Queries {
     return x.cast(position, count, Type.BIGINT, false);
   }
 
+  private static void checkLength(
+      SqlParserPos position, String clause, @Nullable List<SqlNode> items) {
+    if (items != null && items.size() > MAX_ITEMS) {
+      throw SqlException.at(position, clause + " lists more than " + MAX_ITEMS + " items");
+    }
+  }
+
   private static boolean readsRows(SqlNode node) {
     return node instanceof SqlIdentifier
         || node.isA(SqlKind.QUERY)
@@ -115,6 +126,8 @@ final class Queries {
       @Nullable List<SqlNode> groups,
       @Nullable SqlNode having,
       @Nullable SqlNode qualify) {
+    checkLength(position, "SELECT", items);
+    checkLength(position, "GROUP BY", groups);
     if (distinctOn != null && qualify != null) {
       throw SqlException.unsupported(position, "DISTINCT ON together with QUALIFY");
     }

@@ -4,10 +4,12 @@ import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Type;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
@@ -45,6 +47,11 @@ final class Validator extends SqlValidatorImpl {
   /** Calls with their arguments, since a type may depend on a constant further down. */
   private final IdentityHashMap<SqlNode, Expr> resolved = new IdentityHashMap<>();
 
+  /**
+   * Calcite asks for each column whether its query aggregates, and searches all columns each time.
+   */
+  private final Set<SqlSelect> plain = Collections.newSetFromMap(new IdentityHashMap<>());
+
   Validator(Catalog catalog, Types types, Slots slots) {
     super(SqlStdOperatorTable.instance(), catalog, types, CONFIG);
     this.types = types;
@@ -58,6 +65,9 @@ final class Validator extends SqlValidatorImpl {
     if (select.getGroup() != null || select.getHaving() != null || hasAggregate(select)) {
       OuterColumns.hide(select, getWhereScope(select));
     }
+    if (!isAggregate(select)) {
+      plain.add(select);
+    }
     enclosing.push(names);
     super.validateSelect(select, targetRowType);
     enclosing.pop();
@@ -66,6 +76,11 @@ final class Validator extends SqlValidatorImpl {
         count.validateExpr(this, getEmptyScope());
       }
     }
+  }
+
+  @Override
+  public boolean isAggregate(SqlSelect select) {
+    return !plain.contains(select) && super.isAggregate(select);
   }
 
   /** Calcite lets an ASOF join compare only bare columns. {@link Lowering} checks the sides. */

@@ -152,6 +152,7 @@ class OverloadIT {
         Excess.sql("SELECT " + deep, "200 levels"),
         Excess.sql("SELECT 1" + "+1".repeat(20_000), "200 levels"),
         Excess.sql("SELECT 1" + " UNION SELECT 1".repeat(4000), "200 levels"),
+        Excess.sql("SELECT 1" + ",1".repeat(30_000), "2000 items"),
         Excess.sql(doubling(40), "too large"));
   }
 
