@@ -14,6 +14,7 @@ import dev.tributary.exec.Observer;
 import dev.tributary.source.Source;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
+import dev.tributary.testing.Certificates;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.Queries;
@@ -169,5 +170,22 @@ class MongoConnectionTest {
       Eventually.holds(() -> !mongo.server.isReading(mongo.database));
     }
     assertThat(mongo.table(name).run("SELECT count(*) FROM t").value()).isEqualTo(20_000L);
+  }
+
+  @Test
+  void aCertificateForAnotherHostOrFromAnotherAuthorityIsRefused() {
+    Certificates other = Certificates.create("dns:other.test");
+    try (FaultProxy proxy = FaultProxy.tls("http://127.0.0.1:" + mongo.server.port(), other);
+        MongoFixture brief = new MongoFixture(mongo.server, Vertx.vertx(), Duration.ofSeconds(1))) {
+      String url = "mongodb://127.0.0.1:" + proxy.port() + "/?tls=true";
+      refuses(
+          brief.source(url, "c", "ca_file", other.ca().toString()), "subject alternative names");
+      refuses(brief.source(url, "c"), "certification path");
+    }
+  }
+
+  /** The first handshake may outlast the short timeout. */
+  private static void refuses(Source source, String reason) {
+    Eventually.holds(() -> MongoFixture.problem(source).getMessage().contains(reason));
   }
 }

@@ -46,16 +46,22 @@ class MongoIT {
         "{createUser: 'CN=Tributary test client', roles: [{role: 'read', db: '"
             + database
             + "'}]}");
-    try (Tributary tributary =
-        new Deployment()
-            .source("products", entry("/?replicaSet=rs&readPreference=nearest", password))
-            .source("encrypted", entry("/?tls=true&authMechanism=SCRAM-SHA-1", trusting))
-            .source("certified", entry("/?tls=true&authMechanism=MONGODB-X509", certificate))
-            .csv("stock", "sku,left\na1,4\nb2,5\n")
-            .pipeline("product", "SELECT * FROM products WHERE _id = {id}")
-            .launchAlone()
-            .environment(MongoServer.ENVIRONMENT)
-            .start()) {
+    String discovered = "mongodb+srv://" + FakeDns.NAME + "/?retryWrites=true&w=majority";
+    try (FakeDns dns = new FakeDns(server.port());
+        Tributary tributary =
+            new Deployment()
+                .source("products", entry("/?replicaSet=rs&readPreference=nearest", password))
+                .source("encrypted", entry("/?tls=true&authMechanism=SCRAM-SHA-1", trusting))
+                .source("certified", entry("/?tls=true&authMechanism=MONGODB-X509", certificate))
+                .source(
+                    "found",
+                    Map.of("type", "mongo", "connection_string", discovered, "options", trusting))
+                .csv("stock", "sku,left\na1,4\nb2,5\n")
+                .pipeline("product", "SELECT * FROM products WHERE _id = {id}")
+                .launchAlone()
+                .environment(MongoServer.ENVIRONMENT)
+                .set("quarkus.vertx.resolver.servers", dns.address())
+                .start()) {
       assertThat(tributary.execute("product", "{\"id\": \"ff00112233445566778899aa\"}").text())
           .contains(
               """
@@ -69,6 +75,7 @@ class MongoIT {
           .hasToString("[{\"n\":12}]");
       assertThat(tributary.query("SELECT count(*) AS n FROM certified WHERE n > 2").data())
           .hasToString("[{\"n\":1}]");
+      assertThat(tributary.query("SELECT sku FROM found").data()).hasToString("[{\"sku\":\"a1\"}]");
 
       server.insert(database, "products", List.of(BsonDocument.parse("{_id: 'odd', n: 'many'}")));
       assertThat(tributary.query("SELECT n FROM products").text())
