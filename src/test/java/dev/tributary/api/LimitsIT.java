@@ -93,7 +93,7 @@ class LimitsIT {
     String call =
         """
         {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "quotes"}}""";
-    try (RawCall reader = RawCall.post(server, "/mcp", call)) {
+    try (RawCall reader = RawCall.post(server, "/mcp", call, "Connection: close")) {
       assertThat(reader.status()).isEqualTo(200);
       server.awaitIdle();
       assertThat(reader.read(Integer.MAX_VALUE).length()).isLessThan(8_000_000);

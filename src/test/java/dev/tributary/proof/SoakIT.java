@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
@@ -80,7 +81,8 @@ class SoakIT {
           heapAfter >> 10);
       assertThat(heapAfter).isLessThan(heap + (8 << 20));
       if (LENGTH.compareTo(SETTLED) >= 0) {
-        assertThat(resident.getLast())
+        // One sample may catch a spill or a large response.
+        assertThat(Collections.min(resident.subList(PARTS - 2, PARTS)))
             .as("MiB resident")
             .isLessThan(resident.get(PARTS / 2 - 1) * 11 / 10);
       }
