@@ -7,7 +7,7 @@
   <artifactId>tributary</artifactId>
   <version>0.1.0-SNAPSHOT</version>
   <name>Tributary</name>
-  <description>SQL in YAML files as REST endpoints over ClickHouse, InfluxDB 3 and files</description>
+  <description>SQL in YAML files as REST endpoints over ClickHouse, InfluxDB 3, other databases and files</description>
   <licenses>
     <license>
       <name>Apache-2.0</name>
@@ -587,6 +587,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Without the processor's AES instructions, the binary spends most of a TLS read on the cipher. -->
+    <profile>
+      <id>x86-64</id>
+      <activation>
+        <os>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <quarkus.native.additional-build-args-append>-H:CPUFeatures=AES\,CLMUL</quarkus.native.additional-build-args-append>
+      </properties>
     </profile>
     <profile>
       <id>checks</id>
