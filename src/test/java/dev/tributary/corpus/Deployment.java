@@ -44,8 +44,8 @@ public final class Deployment implements AutoCloseable {
                 "iceberg",
                 new IcebergStore(directory),
                 "mongo",
-            new MongoStore(),
-            "csv",
+                new MongoStore(),
+                "csv",
                 new CsvStore(directory)));
     for (CassandraServer.Protocol protocol : CassandraServer.Protocol.values()) {
       stores.put(protocol.type(), new CassandraStore(protocol));
@@ -77,13 +77,20 @@ public final class Deployment implements AutoCloseable {
     Map<String, String> all = new HashMap<>(CassandraServer.ENVIRONMENT);
     all.putAll(
         Map.of(
-            ClickHouseStore.USER, placement.user().name(),
-            ClickHouseStore.PASSWORD, placement.user().password(),
-            InfluxStore.TOKEN, InfluxServer.shared().token(),
-            MongoStore.USER, MongoServer.USER,
-        MongoStore.PASSWORD, MongoServer.PASSWORD,
-        Influx1Store.USER, Influx1Server.USER,
-            Influx1Store.PASSWORD, Influx1Server.PASSWORD));
+            ClickHouseStore.USER,
+            placement.user().name(),
+            ClickHouseStore.PASSWORD,
+            placement.user().password(),
+            InfluxStore.TOKEN,
+            InfluxServer.shared().token(),
+            MongoStore.USER,
+            MongoServer.USER,
+            MongoStore.PASSWORD,
+            MongoServer.PASSWORD,
+            Influx1Store.USER,
+            Influx1Server.USER,
+            Influx1Store.PASSWORD,
+            Influx1Server.PASSWORD));
     return all;
   }
 
