@@ -77,6 +77,11 @@ public abstract class FaultContract {
     return false;
   }
 
+  /** Holds back an answer after this many bytes, which by default come on one connection. */
+  protected void stallAfter(FaultProxy network, long bytes) {
+    network.stallAfter(bytes);
+  }
+
   @BeforeAll
   final void start() {
     proxy = FaultProxy.to("http://127.0.0.1:" + port());
@@ -136,7 +141,7 @@ public abstract class FaultContract {
   final void aServerThatHangsIsLeftAtTheDeadline() {
     Random random = new Random(1);
     for (int i = 0; i <= CONNECTIONS; i++) {
-      proxy.stallAfter(i == 0 ? 0 : random.nextLong(bytesOfMany * 9 / 10));
+      stallAfter(proxy, i == 0 ? 0 : random.nextLong(bytesOfMany * 9 / 10));
       assertThat(isRightUnlessAnError("impatient", many)).isFalse();
     }
   }
@@ -237,7 +242,7 @@ public abstract class FaultContract {
 
   /** A response that has begun, and whose source is held back before its end. */
   private InputStream beginReading() {
-    proxy.stallAfter(bytesOfMany * 9 / 10);
+    stallAfter(proxy, bytesOfMany * 9 / 10);
     HttpResponse<InputStream> response = tributary.stream(tributary.request("/many/execute", "{}"));
     assertThat(response.statusCode()).isEqualTo(200);
     return response.body();

@@ -54,6 +54,7 @@ public final class FaultProxy implements AutoCloseable {
   private ServerSocket listener;
   private Thread acceptor;
   private volatile long stallAfter = NEVER;
+  private volatile long stallAtTotal = NEVER;
   private volatile long cutAfter = NEVER;
 
   private FaultProxy(String targetUrl, SSLContext tls, boolean needClientCertificate) {
@@ -123,6 +124,11 @@ public final class FaultProxy implements AutoCloseable {
     stallAfter = bytes;
   }
 
+  /** Holds back all responses once the connections together have carried this many more bytes. */
+  public void stallAfterInAll(long bytes) {
+    stallAtTotal = responseBytes.get() + bytes;
+  }
+
   /** Closes each connection once it has carried this many more response bytes. */
   public void cutAfter(long bytes) {
     restartCounts();
@@ -144,6 +150,7 @@ public final class FaultProxy implements AutoCloseable {
   public void heal() {
     once.set(null);
     stallAfter = NEVER;
+    stallAtTotal = NEVER;
     cutAfter = NEVER;
   }
 
@@ -272,7 +279,8 @@ public final class FaultProxy implements AutoCloseable {
           Fault fault = once.get();
           boolean exact = fault != null && fault.how() != Break.TRUNCATE_AT_PAUSE;
           long limit = Math.min(Math.min(stallAfter, cutAfter), exact ? fault.after() : NEVER);
-          int length = Math.clamp(limit - carried.get(), 0, count - offset);
+          long room = Math.min(limit - carried.get(), stallAtTotal - responseBytes.get());
+          int length = Math.clamp(room, 0, count - offset);
           carried.addAndGet(length);
           responseBytes.addAndGet(length);
           to.write(buffer, offset, length);

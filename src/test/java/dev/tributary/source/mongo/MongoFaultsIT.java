@@ -1,6 +1,7 @@
 package dev.tributary.source.mongo;
 
 import dev.tributary.testing.FaultContract;
+import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.MongoServer;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -47,6 +48,12 @@ class MongoFaultsIT extends FaultContract {
     options.put("pass_file", passwordFile.toString());
     return Map.of(
         "type", "mongo", "connection_string", "mongodb://127.0.0.1:" + port, "options", options);
+  }
+
+  /** Each batch of a cursor may come on another connection. */
+  @Override
+  protected void stallAfter(FaultProxy network, long bytes) {
+    network.stallAfterInAll(bytes);
   }
 
   @Override
