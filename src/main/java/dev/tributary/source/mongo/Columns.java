@@ -1,9 +1,8 @@
 package dev.tributary.source.mongo;
 
-import dev.tributary.batch.Field;
+import dev.tributary.batch.ArrowNames;
 import dev.tributary.batch.QueryException;
 import dev.tributary.source.SourceColumn;
-import dev.tributary.source.files.FileTable;
 import dev.tributary.source.mongo.Stored.Member;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -66,8 +65,7 @@ final class Columns {
 
   private static SourceColumn column(String name, Member member) {
     Stored stored = member.stored();
-    String arrowType =
-        FileTable.columns(List.of(new Field(name, stored.type()))).getFirst().arrowType();
+    String arrowType = ArrowNames.of(stored.type());
     return new SourceColumn(name, stored.type(), true, arrowType, member.name() + " " + stored);
   }
 
