@@ -1,7 +1,6 @@
 package dev.tributary.job.table;
 
 import dev.tributary.batch.Batch;
-import dev.tributary.batch.QueryException;
 import dev.tributary.job.Destination;
 import dev.tributary.job.JobException;
 import dev.tributary.job.JobQuery;
@@ -13,7 +12,6 @@ import dev.tributary.pipeline.Registry;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Upserts a run's rows. What a run has written stays, however it ends. */
@@ -30,17 +28,18 @@ record TableDestination(Registry registry, String source) implements Destination
           JobException.Kind.INVALID_REQUEST,
           "A job that writes to a table has no backfill; give its query parameters for the range");
     }
-    try (HeldOutput output = afresh(new CompletableFuture<>())) {
+    try (HeldOutput output = hold(true)) {
       var _ = Assignment.of(query.fields(), output.table());
     }
   }
 
+  /** The schema is the one that the check has read. A write to a table that differs fails. */
   @Override
   public @Nullable String write(Run run) {
     JobQuery query = run.plan();
     CompletableFuture<Void> stopped = new CompletableFuture<>();
     run.onStop(() -> stopped.complete(null));
-    try (HeldOutput output = afresh(stopped)) {
+    try (HeldOutput output = hold(false)) {
       Assignment assignment = Assignment.of(query.fields(), output.table());
       try (Upsert upsert = new Upsert(run, stopped, output.table().output());
           Rows result = query.read()) {
@@ -53,16 +52,14 @@ record TableDestination(Registry registry, String source) implements Destination
     return null;
   }
 
-  private HeldOutput afresh(CompletableFuture<Void> giveUp) {
+  private HeldOutput hold(boolean afresh) {
     try {
-      CompletableFuture.anyOf(
-              HeldOutput.refresh(registry, source).subscribeAsCompletionStage(), giveUp)
-          .join();
+      if (afresh) {
+        HeldOutput.refresh(registry, source).await().indefinitely();
+      }
       return HeldOutput.of(registry, source);
     } catch (HeldOutput.Refusal refusal) {
       throw new JobException(JobException.Kind.DESTINATION_FAILED, refusal.getMessage());
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof QueryException failure ? failure : e;
     }
   }
 }
