@@ -6,14 +6,14 @@ import dev.tributary.source.Connector;
 import dev.tributary.source.Source;
 import dev.tributary.source.SourceTable;
 import io.smallrye.mutiny.Uni;
-import io.vertx.core.Vertx;
 import java.util.List;
 
 /** One table behind either protocol. It is its own connector. */
 record CassandraSource(SourceDefinition definition, Options options, Backend backend, Writer writer)
     implements Source, Connector {
-  CassandraSource(SourceDefinition definition, Options options, Backend backend, Vertx vertx) {
-    this(definition, options, backend, new Writer(backend::insert, options.writing(), vertx));
+  CassandraSource(
+      SourceDefinition definition, Options options, Backend backend, Writer.Lineage lineage) {
+    this(definition, options, backend, new Writer(backend::insert, options.writing(), lineage));
   }
 
   @Override

@@ -25,11 +25,13 @@ import dev.tributary.source.cassandra.Fault.Reach;
 import io.smallrye.mutiny.Uni;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,7 @@ final class CqlBackend implements Backend {
   private final Options options;
   private final ConsistencyLevel consistency;
   private final Runnable release;
+  private final AtomicLong writeTime = new AtomicLong();
   private volatile @Nullable Prepared latest;
 
   CqlBackend(Cluster cluster, String keyspace, Options options, Runnable release) {
@@ -164,8 +167,8 @@ final class CqlBackend implements Backend {
   }
 
   /**
-   * Each attempt has a later write time than the one before. With the same one, a list that was
-   * written twice would hold its elements twice.
+   * Each attempt has a later write time than the one before, so one that timed out loses even if it
+   * lands late. With the same one, a list that was written twice would hold its elements twice.
    */
   @Override
   public Uni<List<@Nullable Fault>> insert(List<Insert> rows) {
@@ -217,7 +220,7 @@ final class CqlBackend implements Backend {
         .toCompletableFuture();
   }
 
-  private static BoundStatement bind(PreparedStatement statement, Insert row) {
+  private BoundStatement bind(PreparedStatement statement, Insert row) {
     BoundStatementBuilder bound = statement.boundStatementBuilder();
     for (int i = row.given().nextSetBit(0); i >= 0; i = row.given().nextSetBit(i + 1)) {
       try {
@@ -227,7 +230,13 @@ final class CqlBackend implements Backend {
         throw new Fault(Reach.REFUSED, "'" + column + "': " + misfit.getMessage());
       }
     }
-    return bound.build();
+    return bound.setQueryTimestamp(nextWriteTime()).build();
+  }
+
+  /** The driver's own clock has whole milliseconds, which cannot order two sessions' writes. */
+  private long nextWriteTime() {
+    long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    return writeTime.updateAndGet(before -> Math.max(before + 1, now));
   }
 
   private void requireTypes(List<Member> expected, ColumnDefinitions actual) {

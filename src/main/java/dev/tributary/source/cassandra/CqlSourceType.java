@@ -18,6 +18,7 @@ public final class CqlSourceType implements SourceType {
   private final SourceServices services;
   private final Map<Contact, Cluster> clusters = new HashMap<>();
   private final Multiset<Contact> users = HashMultiset.create();
+  private final Map<String, Writer.Lineage> lineages = new HashMap<>();
 
   public CqlSourceType(SourceServices services) {
     this.services = services;
@@ -36,7 +37,9 @@ public final class CqlSourceType implements SourceType {
     Cluster cluster = clusters.computeIfAbsent(contact, _ -> new Cluster(contact, services));
     Backend backend =
         new CqlBackend(cluster, contact.keyspace(), options, () -> release(contact, cluster));
-    return new CassandraSource(definition, options, backend, services.vertx());
+    Writer.Lineage lineage =
+        lineages.computeIfAbsent(definition.name(), _ -> new Writer.Lineage(services.vertx()));
+    return new CassandraSource(definition, options, backend, lineage);
   }
 
   private synchronized void release(Contact contact, Cluster cluster) {

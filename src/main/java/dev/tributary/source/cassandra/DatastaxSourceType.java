@@ -7,13 +7,16 @@ import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceType;
 import dev.tributary.source.Tls;
 import java.net.URL;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Sources of type {@code datastax}: a table behind Stargate's CQL-first GraphQL API. */
 public final class DatastaxSourceType implements SourceType {
   private static final String URL = "DATASTAX_URL";
 
   private final SourceServices services;
+  private final Map<String, Writer.Lineage> lineages = new HashMap<>();
 
   public DatastaxSourceType(SourceServices services) {
     this.services = services;
@@ -25,7 +28,7 @@ public final class DatastaxSourceType implements SourceType {
   }
 
   @Override
-  public Source create(SourceDefinition definition) {
+  public synchronized Source create(SourceDefinition definition) {
     Options options =
         Options.of(definition, List.of(), List.of("LOCAL_ONE", "LOCAL_QUORUM", "ALL"));
     Endpoint endpoint = Endpoint.of(located(definition));
@@ -36,8 +39,9 @@ public final class DatastaxSourceType implements SourceType {
             Options.token(definition, services),
             options,
             services);
-    return new CassandraSource(
-        definition, options, new GraphqlBackend(client, options), services.vertx());
+    Writer.Lineage lineage =
+        lineages.computeIfAbsent(definition.name(), _ -> new Writer.Lineage(services.vertx()));
+    return new CassandraSource(definition, options, new GraphqlBackend(client, options), lineage);
   }
 
   private SourceDefinition located(SourceDefinition definition) {

@@ -48,7 +48,8 @@ final class Tally {
     retried += rowsSentBefore;
   }
 
-  synchronized void ended(Insert row, boolean isWritten) {
+  /** Gives how many rows are left. */
+  synchronized long ended(Insert row, boolean isWritten) {
     queued--;
     queuedBytes -= row.bytes();
     if (isWritten) {
@@ -56,6 +57,7 @@ final class Tally {
     } else {
       failed++;
     }
+    return queued;
   }
 
   synchronized Output.Counts counts() {

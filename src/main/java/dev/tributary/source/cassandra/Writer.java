@@ -52,8 +52,22 @@ final class Writer implements Output {
   private static final Failure DROPPED = new Failure(Blame.TIME, "The write was cancelled");
   private static final System.Logger LOG = System.getLogger(Writer.class.getName());
 
+  /**
+   * What the writers of one source share. After a reload the old one still has rows, which must not
+   * land on top of later ones.
+   */
+  static final class Lineage {
+    private final Context context;
+    private final Map<List<Object>, Entry> lastOfKey = new HashMap<>();
+
+    Lineage(Vertx vertx) {
+      context = ((VertxInternal) vertx).createEventLoopContext();
+    }
+  }
+
   /** One caller's rows. */
-  private static final class Write {
+  private final class Write {
+    final Writer writer = Writer.this;
     final CompletableFuture<SortedMap<Integer, Failure>> done = new CompletableFuture<>();
     final SortedMap<Integer, Failure> failures = new TreeMap<>();
     final long arrived = System.nanoTime();
@@ -80,17 +94,24 @@ final class Writer implements Output {
     }
   }
 
-  /** Since when nothing has been written, and the latest reason. */
-  private record Outage(long since, Failure failure) {}
+  /**
+   * From the first failure to the latest, with nothing written in between. It starts at a failure
+   * and not at its request, so that a request which timed out is sent again.
+   */
+  private record Outage(long first, long latest, Failure failure) {
+    long nanosSufferedBy(Write write) {
+      return Math.min(latest - first, latest - write.arrived);
+    }
+  }
 
   private final Function<List<Insert>, Uni<List<@Nullable Fault>>> server;
   private final Limits limits;
   private final Context context;
+  private final Map<List<Object>, Entry> lastOfKey;
   private final Tally tally;
 
   private final Deque<Entry> ready = new ArrayDeque<>();
   private final Deque<List<Entry>> halves = new ArrayDeque<>();
-  private final Map<List<Object>, Entry> lastOfKey = new HashMap<>();
   private @Nullable Outage outage;
   private long pausedUntil = System.nanoTime();
   private long timer = -1;
@@ -98,10 +119,12 @@ final class Writer implements Output {
   private boolean hurried;
 
   /** {@code server} is a {@link Backend#insert}. */
-  Writer(Function<List<Insert>, Uni<List<@Nullable Fault>>> server, Limits limits, Vertx vertx) {
+  Writer(
+      Function<List<Insert>, Uni<List<@Nullable Fault>>> server, Limits limits, Lineage lineage) {
     this.server = server;
     this.limits = limits;
-    this.context = ((VertxInternal) vertx).createEventLoopContext();
+    this.context = lineage.context;
+    this.lastOfKey = lineage.lastOfKey;
     this.tally = new Tally(limits.queueRows(), QUEUE_BYTES);
   }
 
@@ -177,9 +200,9 @@ final class Writer implements Output {
         timer = context.owner().setTimer(Math.ceilDiv(wait, 1_000_000), _ -> pump());
         return;
       }
-      List<Entry> batch = halves.isEmpty() ? take(now) : halves.remove();
+      List<Entry> batch = halves.isEmpty() ? take() : halves.remove();
       if (!batch.isEmpty()) {
-        send(batch, now);
+        send(batch);
       }
     }
   }
@@ -190,14 +213,15 @@ final class Writer implements Output {
         : ready.stream().mapToLong(entry -> entry.write.due - now).min().orElse(0);
   }
 
-  private List<Entry> take(long now) {
+  private List<Entry> take() {
     List<Entry> batch = new ArrayList<>();
     long bytes = 0;
     while (!ready.isEmpty() && batch.size() < limits.batchRows() && bytes < BATCH_BYTES) {
       Entry entry = ready.remove();
       if (entry.write.done.isCancelled()) {
         finish(entry, DROPPED);
-      } else if (outage != null && isOverdue(entry, outage, now)) {
+      } else if (outage != null
+          && outage.nanosSufferedBy(entry.write) >= limits.patience().toNanos()) {
         finish(entry, outage.failure);
       } else {
         batch.add(entry);
@@ -207,11 +231,7 @@ final class Writer implements Output {
     return batch;
   }
 
-  private boolean isOverdue(Entry entry, Outage outage, long now) {
-    return Math.min(now - entry.write.arrived, now - outage.since) >= limits.patience().toNanos();
-  }
-
-  private void send(List<Entry> batch, long now) {
+  private void send(List<Entry> batch) {
     inFlight++;
     tally.sent(batch.stream().filter(entry -> entry.attempts > 0).count());
     Consumer<List<@Nullable Fault>> answered =
@@ -219,7 +239,7 @@ final class Writer implements Output {
             context.runOnContext(
                 _ -> {
                   inFlight--;
-                  settle(batch, faults, now);
+                  settle(batch, faults);
                   pump();
                 });
     Uni.createFrom()
@@ -233,7 +253,8 @@ final class Writer implements Output {
                     Collections.<@Nullable Fault>nCopies(batch.size(), asFault(failure))));
   }
 
-  private void settle(List<Entry> batch, List<@Nullable Fault> faults, long sentAt) {
+  private void settle(List<Entry> batch, List<@Nullable Fault> faults) {
+    long now = System.nanoTime();
     List<Entry> suspects = new ArrayList<>();
     List<Entry> again = new ArrayList<>();
     boolean serverFailed = false;
@@ -247,7 +268,7 @@ final class Writer implements Output {
       } else {
         Failure failure = failure(fault);
         if (failure.blame() == Blame.TIME) {
-          outage = new Outage(outage == null ? sentAt : outage.since, failure);
+          outage = new Outage(outage == null ? now : outage.first, now, failure);
           serverFailed |= fault.reach() == Reach.SERVER;
         }
         if (failure.blame() == Blame.TIME && ++entry.attempts < limits.attempts()) {
@@ -292,9 +313,15 @@ final class Writer implements Output {
     if (entry.next == null) {
       lastOfKey.remove(entry.row.key());
     } else {
-      ready.add(entry.next);
+      Writer heir = entry.next.write.writer;
+      heir.ready.add(entry.next);
+      if (heir != this) {
+        context.runOnContext(_ -> heir.pump());
+      }
     }
-    tally.ended(entry.row, failure == null);
+    if (tally.ended(entry.row, failure == null) == 0) {
+      outage = null;
+    }
     Write write = entry.write;
     if (failure != null) {
       write.failures.put(entry.position, failure);

@@ -87,6 +87,19 @@ class CassandraWriteTest {
 
   @ParameterizedTest
   @EnumSource
+  void theLastRowOfAKeyWinsAcrossAReload(Protocol protocol) {
+    OutputTable before = FIXTURE.table(protocol, "kv");
+    OutputTable after =
+        FIXTURE.table(
+            protocol, "kv", "datacenter", protocol == Protocol.CASSANDRA ? "datacenter1" : null);
+    var old = Fixture.start(before, Collections.nCopies(20, row(series, 0L, row(9L))));
+    assertThat(Fixture.write(after, rows(1))).isEmpty();
+    assertThat(old.join()).isEmpty();
+    assertStored(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void theTtlIsTheOptionsOrTheTables(Protocol protocol) {
     FIXTURE.cql(
         "CREATE TABLE IF NOT EXISTS $aging (k text PRIMARY KEY, v int) WITH default_time_to_live = 9000");

@@ -44,12 +44,17 @@ class WriterTest {
       return rows.stream().map(row -> row.values()[1]).toList();
     }
 
+    void timeOut() {
+      answer.completeExceptionally(new Fault(Reach.SERVER, "no answer"));
+    }
+
     void succeed() {
       answer.complete(Collections.nCopies(rows.size(), null));
     }
   }
 
   private final BlockingQueue<Call> calls = new LinkedBlockingQueue<>();
+  private final Writer.Lineage lineage = new Writer.Lineage(VERTX);
 
   @AfterAll
   static void stop() {
@@ -105,14 +110,62 @@ class WriterTest {
   }
 
   @Test
-  void rowsBehindAHungServerFailWithItsCauseAndAreNotSent() throws Exception {
+  void rowsBehindAHungServerFailWithItsCauseAfterOneRetry() throws Exception {
     Writer writer = held(new Writer.Limits(1, LONG, 1, 100, Duration.ofMillis(1), 100));
     var write = writer.put(rows(1, 2, 3));
-    next().answer.completeExceptionally(new Fault(Reach.SERVER, "no answer"));
+    next().timeOut();
+    next().timeOut();
     assertThat(outcome(write).values())
         .hasSize(3)
         .containsOnly(new Failure(Blame.TIME, "no answer"));
     assertThat(calls).isEmpty();
+  }
+
+  @Test
+  void aWriteThatTimedOutIsSentAgainBeforeTheNextRowOfItsKey() throws Exception {
+    Writer writer = held(new Writer.Limits(2, LONG, 4, 100, Duration.ofNanos(1), 100));
+    var write = writer.put(List.of(row(0, 1), row(0, 2)));
+    next().timeOut();
+    for (long value : new long[] {1, 2}) {
+      Call call = next();
+      assertThat(call.values()).containsExactly(value);
+      call.succeed();
+    }
+    assertThat(outcome(write)).isEmpty();
+  }
+
+  @Test
+  void anOutageThatIsOverFailsNoRowThatLingered() throws Exception {
+    Writer writer =
+        held(new Writer.Limits(2, Duration.ofMillis(20), 1, 2, Duration.ofMillis(1), 100));
+    var before = writer.put(rows(1));
+    next().timeOut();
+    next().timeOut();
+    assertThat(outcome(before)).containsOnlyKeys(0);
+
+    var after = writer.offer(rows(2));
+    next().timeOut();
+    next().succeed();
+    assertThat(outcome(after)).isEmpty();
+  }
+
+  @Test
+  void aKeyKeepsItsOrderAcrossAReloadAndOtherKeysDoNotWait() throws Exception {
+    Writer.Limits limits = new Writer.Limits(2, LONG, 4, 2, LONG, 100);
+    var old = held(limits).put(List.of(row(0, 1)));
+    Call first = next();
+    var reloaded = held(limits).put(List.of(row(0, 2), row(7, 3)));
+    Call other = next();
+    assertThat(other.values()).containsExactly(3L);
+    other.succeed();
+    first.timeOut();
+    for (long value : new long[] {1, 2}) {
+      Call call = next();
+      assertThat(call.values()).containsExactly(value);
+      call.succeed();
+    }
+    assertThat(outcome(old)).isEmpty();
+    assertThat(outcome(reloaded)).isEmpty();
   }
 
   @Test
@@ -159,7 +212,7 @@ class WriterTest {
                       });
             },
             new Writer.Limits(8, Duration.ofMillis(1), 4, 100, LONG, 1000),
-            VERTX);
+            lineage);
     Map<Object, List<Long>> expected = new HashMap<>();
     List<CompletableFuture<SortedMap<Integer, Failure>>> writes = new ArrayList<>();
     Random keys = new Random(-seed);
@@ -212,7 +265,7 @@ class WriterTest {
           return Uni.createFrom().completionStage(call.answer);
         },
         limits,
-        VERTX);
+        lineage);
   }
 
   private Call next() throws InterruptedException {
