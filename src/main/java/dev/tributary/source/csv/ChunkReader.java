@@ -48,7 +48,7 @@ record ChunkReader(
         } else if (text) {
           vector.addText(cell);
         } else {
-          vector.addBits(reading.read(cell));
+          vector.addBits(reading.read(cell, options));
         }
       } catch (Reading.Misfit _) {
         throw options.fault(

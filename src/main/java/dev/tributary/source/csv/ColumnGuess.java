@@ -7,7 +7,9 @@ import dev.tributary.batch.Type;
 import dev.tributary.source.csv.Reading.Misfit;
 import dev.tributary.source.csv.Reading.Spelling;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,9 @@ final class ColumnGuess {
 
   /** Dates this close to 1970 are timestamps too. */
   private static final long TIMESTAMP_DAYS = Long.MAX_VALUE / Timestamps.NANOS_PER_DAY;
+
+  private static final List<Type> TYPES =
+      List.of(Type.BOOLEAN, Type.BIGINT, Type.DOUBLE, Type.DATE, Type.TIMESTAMP);
 
   private static final Pattern AMOUNT =
       Pattern.compile("-?\\p{Sc}\\h?-?[\\d.,]+|-?[\\d.,]+\\h?[\\p{Sc}%]");
@@ -46,6 +51,7 @@ final class ColumnGuess {
   private boolean hasValues;
   private @Nullable Cell stray;
   private @Nullable Cell uncommon;
+  private @Nullable Cell shortYear;
 
   ColumnGuess(String name, Layout layout) {
     this.name = name;
@@ -75,13 +81,17 @@ final class ColumnGuess {
     }
     Reading best = readings.getFirst();
     try {
-      long value = best.read(cell);
+      long value = best.read(cell, layout.options());
       if (hasValues && (readings.size() == 1 || fitsTheRest(best, value))) {
         return;
       }
     } catch (Misfit _) {
       if (STRAY.matcher(cell.strip()).matches()) {
         stray = stray == null ? new Cell(line, cell) : stray;
+        return;
+      }
+      if (layout.options().earliestYear() == null && DateCells.lacksCentury(cell.strip())) {
+        shortYear = shortYear == null ? new Cell(line, cell) : shortYear;
         return;
       }
     }
@@ -108,9 +118,9 @@ final class ColumnGuess {
         };
   }
 
-  private static boolean fits(Reading reading, String cell) {
+  private boolean fits(Reading reading, String cell) {
     try {
-      reading.read(cell);
+      reading.read(cell, layout.options());
       return true;
     } catch (Misfit _) {
       return false;
@@ -118,25 +128,27 @@ final class ColumnGuess {
   }
 
   /**
-   * How each file's part of one column is read, all as one type. Files settle each other's
-   * spellings where they can share one, and otherwise each keeps its own.
+   * How each file's part of one column is read, all as one type. Files with the same delimiter
+   * settle each other's spellings where they can share one, and otherwise each keeps its own.
    *
    * @param ifEmpty the reading of a column without values
    */
   static List<Result> results(List<ColumnGuess> parts, Reading ifEmpty) {
     List<ColumnGuess> filled = parts.stream().filter(part -> part.hasValues).toList();
-    if (filled.isEmpty()) {
+    if (filled.isEmpty() && parts.stream().allMatch(part -> part.shortYear == null)) {
       boolean text = parts.stream().anyMatch(part -> part.readings.isEmpty() || part.stray != null);
       return all(parts, text ? Reading.TEXT : ifEmpty);
     }
-    List<Reading> shared = new ArrayList<>(filled.getFirst().readings);
-    filled.forEach(part -> shared.retainAll(part.readings));
-    if (!shared.isEmpty()) {
-      return parts.stream().map(part -> part.result(shared)).toList();
+    // Another delimiter means another program or locale, whose spelling says nothing here.
+    Map<Character, List<Reading>> shared = new HashMap<>();
+    for (ColumnGuess part : filled) {
+      shared
+          .computeIfAbsent(part.layout.delimiter(), _ -> new ArrayList<>(part.readings))
+          .retainAll(part.readings);
     }
-    for (Type type : List.of(Type.BIGINT, Type.DOUBLE, Type.DATE, Type.TIMESTAMP)) {
-      if (filled.stream().noneMatch(part -> part.from(type).isEmpty())) {
-        return parts.stream().map(part -> part.result(part.from(type))).toList();
+    for (Type type : filled.isEmpty() ? List.of(Type.DATE) : TYPES) {
+      if (filled.stream().noneMatch(part -> from(type, part.left(shared)).isEmpty())) {
+        return parts.stream().map(part -> part.result(type, part.left(shared))).toList();
       }
     }
     if (filled.stream().noneMatch(part -> part.readings.isEmpty())) {
@@ -151,17 +163,28 @@ final class ColumnGuess {
     return parts.stream().map(part -> new Result(part.name, reading, null)).toList();
   }
 
-  /** The readings that are left, from the first of this type on. */
-  private List<Reading> from(Type type) {
-    return readings.stream().dropWhile(reading -> !reading.type().equals(type)).toList();
+  private List<Reading> left(Map<Character, List<Reading>> shared) {
+    List<Reading> common = shared.getOrDefault(layout.delimiter(), List.of());
+    return common.isEmpty() ? readings : common;
   }
 
-  private Result result(List<Reading> left) {
-    return new Result(name, left.getFirst(), doubt(left));
+  /** The readings from the first of this type on. */
+  private static List<Reading> from(Type type, List<Reading> left) {
+    return left.stream().dropWhile(reading -> !reading.type().equals(type)).toList();
   }
 
-  private @Nullable String doubt(List<Reading> left) {
-    Reading best = left.getFirst();
+  private Result result(Type type, List<Reading> left) {
+    Reading best = from(type, left).getFirst();
+    return new Result(name, best, doubt(best, left));
+  }
+
+  private @Nullable String doubt(Reading best, List<Reading> left) {
+    if (shortYear != null) {
+      return describe(
+          shortYear,
+          "looks like a date without its century; if the year comes last, set the option"
+              + " earliest_year, as to 1950");
+    }
     if (stray != null) {
       return describe(
           stray,
@@ -171,7 +194,7 @@ final class ColumnGuess {
     if (uncommon == null) {
       return null;
     }
-    boolean rivals = left.getLast().spelling() != best.spelling();
+    boolean rivals = left.stream().anyMatch(other -> other.spelling() != best.spelling());
     if (!best.type().isNumber()) {
       return rivals
           ? describe(

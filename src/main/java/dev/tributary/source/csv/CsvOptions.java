@@ -3,6 +3,7 @@ package dev.tributary.source.csv;
 import dev.tributary.batch.QueryException;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.csv.Reading.Spelling;
+import dev.tributary.source.files.Schemas;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,7 @@ record CsvOptions(
     @Nullable Integer inferredRows,
     @Nullable Spelling numbers,
     @Nullable Spelling dates,
+    @Nullable Integer earliestYear,
     Set<String> nullValues,
     Set<String> textColumns) {
 
@@ -40,6 +42,7 @@ record CsvOptions(
           "has_totals_row",
           "decimal_separator",
           "date_order",
+          "earliest_year",
           "null_values",
           "text_columns");
 
@@ -55,6 +58,7 @@ record CsvOptions(
         count(source, "schema_infer_max_records"),
         spelling(choice(source, "decimal_separator", ".", ",")),
         spelling(choice(source, "date_order", "mdy", "dmy")),
+        year(source, "earliest_year"),
         list(source, "null_values"),
         list(source, "text_columns"));
   }
@@ -71,12 +75,13 @@ record CsvOptions(
         inferredRows,
         numbers,
         dates,
+        earliestYear,
         nullValues,
         textColumns);
   }
 
   boolean isText(String column) {
-    return textColumns.stream().anyMatch(column::equalsIgnoreCase);
+    return textColumns.stream().map(Schemas::fold).anyMatch(Schemas.fold(column)::equals);
   }
 
   boolean isNull(String cell) {
@@ -121,6 +126,14 @@ record CsvOptions(
     String text = source.options().get(name);
     if (text != null && !text.matches("\\d{1,9}")) {
       throw source.refuse("options." + name, "must be a whole number from 0 to 999999999");
+    }
+    return text == null ? null : Integer.valueOf(text);
+  }
+
+  private static @Nullable Integer year(SourceDefinition source, String name) {
+    String text = source.options().get(name);
+    if (text != null && !text.matches("[12]\\d{3}")) {
+      throw source.refuse("options." + name, "must be a year such as 1950");
     }
     return text == null ? null : Integer.valueOf(text);
   }

@@ -59,7 +59,18 @@ final class CsvTable {
     this.estimatedBytes = snapshots.stream().mapToLong(Snapshot::estimatedBytes).sum();
     List<Field> names = List.of();
     for (Snapshot snapshot : snapshots) {
-      names = Schemas.unite(names, names(snapshot));
+      List<Field> own = names(snapshot);
+      // A title or a row of data that is taken for the header would leave all the file's rows NULL.
+      if (!names.isEmpty() && Schemas.others(names, own).size() == own.size()) {
+        throw snapshot
+            .layout
+            .options()
+            .fault(
+                snapshot.layout.skipped() + 1L,
+                "the header names no column of the files before it; correct it, set the option"
+                    + " skip_rows or has_header, or leave the file out with a glob");
+      }
+      names = Schemas.unite(names, own);
     }
     List<Field> stored = new ArrayList<>(names);
     List<int[]> places = snapshots.stream().map(it -> Schemas.match(stored, names(it))).toList();

@@ -13,17 +13,23 @@ import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads dates with a year of four digits, and times. A time without an offset is in UTC. */
+/**
+ * Reads dates and times. A time without an offset is in UTC, and a year of two digits is read only
+ * where the earliest year that it may stand for is given.
+ */
 final class DateCells {
   private static final String ISO = "0000-00-00T00:00:00Z";
   private static final int ISO_DATE = 10;
   private static final Pattern WRITTEN =
       Pattern.compile(
           """
-          (?<first>\\d{1,4}|[a-z]{3,9}) (?<mark>[-/.\\x20]) (?<second>\\d\\d?|[a-z]{3,9})
-          ,? \\k<mark> (?<third>\\d{1,4})
+          (?: (?:mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri|satur|sun)day) ,?\\x20 )?
+          (?<first>\\d{1,4}|[a-z]{3,9}) (?:st|nd|rd|th|\\.(?=\\x20))? (?<mark>[-/.\\x20])
+          (?<second>\\d\\d?|[a-z]{3,9}) (?:st|nd|rd|th|\\.(?=,?\\x20))? ,? \\k<mark>
+          (?<third>\\d{1,4})
           (?: (?:T|,?\\x20) (?<hour>\\d\\d?) : (?<minute>\\d\\d)
               (?: : (?<seconds>\\d\\d) (?: [.,] (?<fraction>\\d{1,9}) )? )?
               (?: \\h? (?<half>[ap])m )?
@@ -33,15 +39,16 @@ final class DateCells {
 
   private DateCells() {}
 
-  static long readDate(String text, Spelling spelling) throws Misfit {
+  static long readDate(String text, Spelling spelling, @Nullable Integer earliest) throws Misfit {
     if (text.indexOf(':') >= 0) {
       throw new Misfit();
     }
-    return read(text, spelling).toLocalDate().toEpochDay();
+    return read(text, spelling, earliest).toLocalDate().toEpochDay();
   }
 
-  static long readTimestamp(String text, Spelling spelling) throws Misfit {
-    LocalDateTime time = read(text, spelling);
+  static long readTimestamp(String text, Spelling spelling, @Nullable Integer earliest)
+      throws Misfit {
+    LocalDateTime time = read(text, spelling, earliest);
     try {
       return Timestamps.toNanos(time.toInstant(ZoneOffset.UTC));
     } catch (QueryException _) {
@@ -49,7 +56,23 @@ final class DateCells {
     }
   }
 
-  private static LocalDateTime read(String text, Spelling spelling) throws Misfit {
+  /** Whether a text that is no date becomes one once its century is known. */
+  static boolean lacksCentury(String text) {
+    return Stream.of(Spelling.AMERICAN, Spelling.EUROPEAN)
+        .anyMatch(spelling -> fits(text, spelling, 2000) && !fits(text, spelling, null));
+  }
+
+  private static boolean fits(String text, Spelling spelling, @Nullable Integer earliest) {
+    try {
+      read(text, spelling, earliest);
+      return true;
+    } catch (Misfit _) {
+      return false;
+    }
+  }
+
+  private static LocalDateTime read(String text, Spelling spelling, @Nullable Integer earliest)
+      throws Misfit {
     try {
       if (isIso(text)) {
         LocalDate date =
@@ -63,7 +86,7 @@ final class DateCells {
         throw new Misfit();
       }
       String offset = parts.group("offset");
-      return date(parts.group("first"), parts.group("second"), parts.group("third"), spelling)
+      return date(parts, spelling, earliest)
           .atTime(time(parts))
           .minusSeconds(offset == null ? 0 : ZoneOffset.of(offset).getTotalSeconds());
     } catch (DateTimeException | NumberFormatException _) {
@@ -90,19 +113,31 @@ final class DateCells {
     return (text.charAt(at) - '0') * 10 + text.charAt(at + 1) - '0';
   }
 
-  private static LocalDate date(String first, String second, String third, Spelling spelling)
+  private static LocalDate date(Matcher parts, Spelling spelling, @Nullable Integer earliest)
       throws Misfit {
+    String first = parts.group("first");
+    String second = parts.group("second");
+    String third = parts.group("third");
     if (first.length() == 4 && !isName(first)) {
       return LocalDate.of(number(first), month(second), number(third));
     }
     boolean named = isName(first) || isName(second);
-    if (third.length() != 4
-        || (!named && spelling == Spelling.COMMON && number(first) != number(second))) {
+    if (!named && spelling == Spelling.COMMON && number(first) != number(second)) {
       throw new Misfit();
     }
+    int year = number(third);
+    if (third.length() != 4) {
+      // 1.2.10 is more likely a version.
+      boolean usual =
+          named || parts.group("mark").equals("/") || (first.length() == 2 && second.length() == 2);
+      if (earliest == null || third.length() != 2 || !usual) {
+        throw new Misfit();
+      }
+      year = earliest + Math.floorMod(year - earliest, 100);
+    }
     return (named ? isName(first) : spelling == Spelling.AMERICAN)
-        ? LocalDate.of(number(third), month(first), number(second))
-        : LocalDate.of(number(third), month(second), number(first));
+        ? LocalDate.of(year, month(first), number(second))
+        : LocalDate.of(year, month(second), number(first));
   }
 
   private static LocalTime time(Matcher parts) throws Misfit {

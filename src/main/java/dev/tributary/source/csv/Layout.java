@@ -138,15 +138,29 @@ record Layout(CsvOptions options, char delimiter, int skipped, List<String> name
     return List.copyOf(names);
   }
 
+  /** In files that were joined, a later header may still have its byte-order mark. */
+  boolean isHeader(Row row) {
+    for (int i = 1; i < names.size(); i++) {
+      if (!row.cell(i).equals(names.get(i))) {
+        return false;
+      }
+    }
+    return names.size() > 1 && row.cell(0).contains(names.getFirst());
+  }
+
   Rows rows(InputStream bytes) throws IOException {
     return new Rows(this, new Records(options, bytes, delimiter, skipped));
   }
 
   /** The rows between the header and any row of totals. Each has a cell for every column. */
   static final class Rows {
+    private static final Pattern TOTAL =
+        Pattern.compile("(?i)((grand )?total[es]?|totaal|sum|summe|somme|gesamt(summe)?):?");
+
     private final Layout layout;
     private final Records records;
     private @Nullable Row ahead;
+    private long count;
 
     private Rows(Layout layout, Records records) throws IOException {
       this.layout = layout;
@@ -174,7 +188,22 @@ record Layout(CsvOptions options, char delimiter, int skipped, List<String> name
                     + " delimiter, skip_rows or has_totals_row")
                 .formatted(quote(row.cell(0)), row.size(), layout.skipped + 1, width));
       }
+      if (++count > 2 && ahead == null && layout.options.hasTotalsRow() == null) {
+        refuseTotals(row);
+      }
       return row;
+    }
+
+    /** Read as data, a row of totals would double every sum. */
+    private void refuseTotals(Row last) {
+      String label =
+          last.record().getFields().stream().filter(cell -> !cell.isEmpty()).findFirst().orElse("");
+      if (TOTAL.matcher(label).matches() && last.hasNumber()) {
+        throw layout.options.fault(
+            last.line(),
+            quote(label)
+                + " may start a row of totals; set the option has_totals_row to true or false");
+      }
     }
   }
 }

@@ -67,7 +67,9 @@ final class NumberCells {
       case AMERICAN ->
           AMERICAN_GROUPS.matcher(text).matches() ? text.replaceAll("[^-\\d.]", "") : text;
       case EUROPEAN -> {
-        if (EUROPEAN_GROUPS.matcher(text).matches() && !IP_ADDRESS.matcher(text).matches()) {
+        // Without decimals, digits in groups between plain spaces are as likely a telephone number.
+        String grouped = text.contains(",") ? text.replace(' ', '.') : text;
+        if (EUROPEAN_GROUPS.matcher(grouped).matches() && !IP_ADDRESS.matcher(text).matches()) {
           yield text.replaceAll("[^-\\d,]", "").replace(',', '.');
         }
         yield text.contains(".") ? "" : text.replace(',', '.');

@@ -26,14 +26,14 @@ record Reading(Type type, Spelling spelling) {
   }
 
   /** The value of a cell of any type but text, as the 64 bits that a column stores. */
-  long read(String cell) throws Misfit {
+  long read(String cell, CsvOptions options) throws Misfit {
     String text = cell.strip();
     return switch (type.kind()) {
       case BOOLEAN -> readBoolean(text);
       case BIGINT -> NumberCells.readLong(text, spelling);
       case DOUBLE -> Double.doubleToRawLongBits(NumberCells.readDouble(text, spelling));
-      case DATE -> DateCells.readDate(text, spelling);
-      case TIMESTAMP -> DateCells.readTimestamp(text, spelling);
+      case DATE -> DateCells.readDate(text, spelling, options.earliestYear());
+      case TIMESTAMP -> DateCells.readTimestamp(text, spelling, options.earliestYear());
       default -> throw new IllegalStateException(type.toString());
     };
   }

@@ -1,5 +1,6 @@
 package dev.tributary.source.csv;
 
+import com.google.common.base.CharMatcher;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
@@ -27,7 +28,7 @@ final class Records {
       new FieldModifier() {
         @Override
         public String modify(long line, int index, boolean quoted, String cell) {
-          return quoted ? cell : cell.strip();
+          return quoted ? cell : CharMatcher.whitespace().trimFrom(cell);
         }
       };
 

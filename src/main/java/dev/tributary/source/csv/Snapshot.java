@@ -1,17 +1,12 @@
 package dev.tributary.source.csv;
 
-import static dev.tributary.source.csv.CsvOptions.quote;
-
 import dev.tributary.source.csv.OpenFile.Content;
 import dev.tributary.source.csv.Records.Row;
 import java.io.IOException;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** One version of a file: its layout, and what its cells say about its columns' types. */
 final class Snapshot {
-  private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum):?");
-
   /** About how many times its size a gzip file's text is. */
   private static final int GZIP_RATIO = 10;
 
@@ -38,6 +33,12 @@ final class Snapshot {
     try (Text text = text(file)) {
       Layout.Rows rows = layout.rows(text);
       for (row = rows.next(); row != null && count < limit; row = rows.next(), count++) {
+        // Read as data, it would make every column text.
+        if (last != null && layout.isHeader(row) && last.hasNumber() && !row.hasNumber()) {
+          throw options.fault(
+              row.line(),
+              "the header is repeated; remove it, or keep the files apart in a directory");
+        }
         for (int i = 0; i < guesses.size(); i++) {
           guesses.get(i).add(row.line(), row.cell(i));
         }
@@ -46,22 +47,9 @@ final class Snapshot {
       }
     }
     this.whole = row == null;
-    if (whole && last != null && count > 2 && options.hasTotalsRow() == null) {
-      refuseTotals(last, options);
-    }
     this.characters =
         Text.isPacked(options) ? whole ? seen : content.size() * GZIP_RATIO : content.size();
     this.estimatedRows = row == null ? count : Math.max(count, characters / row.characters());
-  }
-
-  /** Read as data, a row of totals would double every sum. */
-  private static void refuseTotals(Row last, CsvOptions options) {
-    if (TOTAL.matcher(last.cell(0)).matches() && last.hasNumber()) {
-      throw options.fault(
-          last.line(),
-          quote(last.cell(0))
-              + " may start a row of totals; set the option has_totals_row to true or false");
-    }
   }
 
   /** About the most heap that the decoded file takes. */

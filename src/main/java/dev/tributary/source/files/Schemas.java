@@ -21,7 +21,7 @@ public final class Schemas {
 
   /**
    * For each of the table's columns its place in the file, or -1. Failing an exact match, names
-   * that differ only in case are the same.
+   * that differ only in case, or in a space for an underscore, are the same.
    */
   public static int[] match(List<Field> table, List<Field> file) {
     int[] found = new int[table.size()];
@@ -33,14 +33,18 @@ public final class Schemas {
       found[i] = requireNonNullElse(exact.remove(table.get(i).name()), -1);
     }
     Map<String, Integer> folded = new HashMap<>();
-    exact.forEach((name, place) -> folded.putIfAbsent(name.toLowerCase(Locale.ROOT), place));
+    exact.forEach((name, place) -> folded.putIfAbsent(fold(name), place));
     for (int i = 0; i < found.length && !folded.isEmpty(); i++) {
       if (found[i] < 0) {
-        found[i] =
-            requireNonNullElse(folded.remove(table.get(i).name().toLowerCase(Locale.ROOT)), -1);
+        found[i] = requireNonNullElse(folded.remove(fold(table.get(i).name())), -1);
       }
     }
     return found;
+  }
+
+  /** What the spellings of one name have in common. */
+  public static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT).replace(' ', '_');
   }
 
   /**

@@ -61,7 +61,7 @@ class CsvFilesTest {
   @Test
   void filesAreUnitedByNameEachInItsOwnLayout() throws IOException {
     put("d/1.csv", "id,price,day,code\n1,2,13/01/2024,12\n");
-    put("d/2.tsv", "Day\tID\tprice\tnote\n01/02/2024\t2\t\thello\n");
+    put("d/2.tsv", "Day\tID\tprice\tnote\n1 Feb 2024\t2\t\thello\n");
     FileSources.put(store, "d/3.csv.gz", gzip("id;price;code\n3;1.234,5;007\n", "4;0,5;8\n"));
     put("d/4.csv", "id,price\n5,0.25\n");
     put("d/README.md", "not, a table");
@@ -78,6 +78,29 @@ class CsvFilesTest {
             row(4L, 0.5, null, "8", null),
             row(5L, 0.25, null, null, null));
     assertThat(sources.rows(open("d/*.csv"))).hasSize(2);
+  }
+
+  @Test
+  void onlyFilesWithTheSameDelimiterSettleEachOthersSpellings() {
+    put("d/1.csv", "Unit Price,day\n0.25,1/31/2024\n");
+    put("d/2.csv", "unit_price,day\n\"1,234\",01/02/2024\n");
+    assertThat(sources.rows(open("d"))).containsExactly(row(0.25, 19_753L), row(1234.0, 19_724L));
+    put("d/3.csv", "unit price;day\n1.234;01.02.2024\n");
+    SourceTable table = open("d");
+    assertThatThrownBy(() -> sources.read("SELECT \"Unit Price\" FROM t", table))
+        .hasMessageContainingAll("d/3.csv line 2: '1.234'", "decimal_separator");
+    assertThatThrownBy(() -> sources.read("SELECT \"day\" FROM t", table))
+        .hasMessageContainingAll("d/3.csv line 2: '01.02.2024'", "date_order");
+  }
+
+  @Test
+  void aFileWhoseFirstLineIsNoHeaderIsNamed() {
+    put("d/1.csv", "id,name\n1,x\n");
+    for (String text : List.of("2,y\n3,z\n", "Exported by,Ann\nid,name\n2,y\n")) {
+      put("d/2.csv", text);
+      assertThatThrownBy(() -> open("d"))
+          .hasMessageContainingAll("d/2.csv line 1: the header names no column", "skip_rows");
+    }
   }
 
   @Test

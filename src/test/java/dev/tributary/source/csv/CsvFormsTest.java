@@ -92,6 +92,12 @@ class CsvFormsTest {
         arguments(dated("01/02/2024", "31/01/2024"), ""),
         arguments(dated("2/1/2024", "1/31/2024"), ""),
         arguments(dated("01.02.2024", "2024-01-31"), "date_order=dmy"),
+        arguments(dated("2/1/24", "1/31/24"), "earliest_year=1950"),
+        arguments(dated("1-Feb-24", "31.01.24"), "earliest_year=2024"),
+        arguments(dated("1. 2. 2024", "31. 1. 2024"), ""),
+        arguments(dated("\"Thursday, February 1st, 2024\"", "31st Jan. 2024"), ""),
+        arguments(semicolons.replace("1299.5", "1 299,5"), ""),
+        arguments(CLEAN.replace(",", "\u00A0,"), ""),
         arguments(dated("2024/02/01", "31-JAN-2024"), ""),
         arguments(dated("\"February 1, 2024\"", "31 Jan 2024"), ""));
   }
@@ -120,6 +126,10 @@ class CsvFormsTest {
         arguments(CLEAN.replace("-7", "#DIV/0!"), "line 3: '#DIV/0!'", "null_values"),
         arguments(CLEAN.replace("-7", "(7)"), "line 3: '(7)'", "correct it"),
         arguments(CLEAN + "Total,1292.5,\n", "line 4: 'Total'", "has_totals_row"),
+        arguments(CLEAN + ",Summe,12\n", "line 4: 'Summe'", "has_totals_row"),
+        arguments(dated("2/1/24", "1/31/24"), "line 2: '2/1/24'", "earliest_year"),
+        arguments(dated("2024-02-01", "31-Jan-24"), "line 3: '31-Jan-24'", "earliest_year"),
+        arguments(CLEAN + "\uFEFF" + CLEAN, "line 4: the header is repeated", "remove it"),
         arguments("Exported by,Ann\n\n" + CLEAN, "line 3: the row that starts 'id'", "skip_rows"),
         arguments("Item,,When\n" + CLEAN, "line 1: column 2 has no name", "skip_rows"),
         arguments("a,a\n1,2\n", "line 1: two columns are named 'a'", "has_header"),
@@ -151,6 +161,9 @@ class CsvFormsTest {
           12                  | 1d
           12                  | about 12
           192.168.100.101     | 192.168.100.102
+          1.2.10              | 1.2.11
+          1/2/24              | soon
+          612 345 678         | 612 345 679
           true                | yes
           2024-02-28          | 2024-02-30
           13/01/2024          | 01/13/2024
@@ -175,6 +188,12 @@ class CsvFormsTest {
   void timesAreReadAsUtc(String cell, String instant) throws IOException {
     assertThat(csv.rows(open("at\n" + cell + "\n1970-01-01 00:00:00\n", "")))
         .containsExactly(row(Timestamps.parse(instant)), row(0L));
+  }
+
+  @Test
+  void aYearOfTwoDigitsLiesInTheCenturyFromTheEarliestYear() throws IOException {
+    assertThat(csv.rows(open("day\n12/31/49\n1/1/50\n", "earliest_year=1950")))
+        .containsExactly(row(day("2049-12-31")), row(day("1950-01-01")));
   }
 
   @Test
@@ -209,6 +228,13 @@ class CsvFormsTest {
     assertThat(csv.rows(open(text, "")).getLast()).isEqualTo(row(1.5));
     assertThatThrownBy(() -> csv.rows(open(text, "schema_infer_max_records=100")))
         .hasMessageContainingAll("line 20002: '1.5'", "schema_infer_max_records");
+  }
+
+  @Test
+  void aRowOfTotalsPastTheSampleIsNamedToo() {
+    String text = "item,n\n" + "x,1\n".repeat(9) + "Total,9\n";
+    assertThatThrownBy(() -> csv.rows(open(text, "schema_infer_max_records=2")))
+        .hasMessageContainingAll("line 11: 'Total'", "has_totals_row");
   }
 
   @Test
