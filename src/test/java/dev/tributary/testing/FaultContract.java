@@ -77,9 +77,9 @@ public abstract class FaultContract {
     return false;
   }
 
-  /** Holds back an answer after this many bytes, which by default come on one connection. */
-  protected void stallAfter(FaultProxy network, long bytes) {
-    network.stallAfter(bytes);
+  /** Whether one answer may come on several connections. */
+  protected boolean spreadsOverConnections() {
+    return resumesAtAPage();
   }
 
   @BeforeAll
@@ -141,7 +141,7 @@ public abstract class FaultContract {
   final void aServerThatHangsIsLeftAtTheDeadline() {
     Random random = new Random(1);
     for (int i = 0; i <= CONNECTIONS; i++) {
-      stallAfter(proxy, i == 0 ? 0 : random.nextLong(bytesOfMany * 9 / 10));
+      stallAfter(i == 0 ? 0 : random.nextLong(bytesOfMany * 9 / 10), spreadsOverConnections());
       assertThat(isRightUnlessAnError("impatient", many)).isFalse();
     }
   }
@@ -240,9 +240,18 @@ public abstract class FaultContract {
     }
   }
 
+  private void stallAfter(long bytes, boolean inAll) {
+    if (inAll) {
+      proxy.stallAfterInAll(bytes);
+    } else {
+      proxy.stallAfter(bytes);
+    }
+  }
+
   /** A response that has begun, and whose source is held back before its end. */
   private InputStream beginReading() {
-    stallAfter(proxy, bytesOfMany * 9 / 10);
+    // Pages that are read side by side could use the bytes up before the first has come.
+    stallAfter(bytesOfMany * 9 / 10, spreadsOverConnections() && !resumesAtAPage());
     HttpResponse<InputStream> response = tributary.stream(tributary.request("/many/execute", "{}"));
     assertThat(response.statusCode()).isEqualTo(200);
     return response.body();

@@ -49,12 +49,12 @@ public final class FaultProxy implements AutoCloseable {
   private final AtomicInteger connections = new AtomicInteger();
   private final AtomicLong requestBytes = new AtomicLong();
   private final AtomicLong responseBytes = new AtomicLong();
+  private final AtomicLong allowance = new AtomicLong(NEVER);
   private final AtomicReference<Fault> once = new AtomicReference<>();
   private final int port;
   private ServerSocket listener;
   private Thread acceptor;
   private volatile long stallAfter = NEVER;
-  private volatile long stallAtTotal = NEVER;
   private volatile long cutAfter = NEVER;
 
   private FaultProxy(String targetUrl, SSLContext tls, boolean needClientCertificate) {
@@ -126,7 +126,7 @@ public final class FaultProxy implements AutoCloseable {
 
   /** Holds back all responses once the connections together have carried this many more bytes. */
   public void stallAfterInAll(long bytes) {
-    stallAtTotal = responseBytes.get() + bytes;
+    allowance.set(bytes);
   }
 
   /** Closes each connection once it has carried this many more response bytes. */
@@ -150,7 +150,7 @@ public final class FaultProxy implements AutoCloseable {
   public void heal() {
     once.set(null);
     stallAfter = NEVER;
-    stallAtTotal = NEVER;
+    allowance.set(NEVER);
     cutAfter = NEVER;
   }
 
@@ -279,8 +279,9 @@ public final class FaultProxy implements AutoCloseable {
           Fault fault = once.get();
           boolean exact = fault != null && fault.how() != Break.TRUNCATE_AT_PAUSE;
           long limit = Math.min(Math.min(stallAfter, cutAfter), exact ? fault.after() : NEVER);
-          long room = Math.min(limit - carried.get(), stallAtTotal - responseBytes.get());
-          int length = Math.clamp(room, 0, count - offset);
+          int wanted = Math.clamp(limit - carried.get(), 0, count - offset);
+          int length =
+              (int) Math.min(wanted, allowance.getAndUpdate(left -> Math.max(0, left - wanted)));
           carried.addAndGet(length);
           responseBytes.addAndGet(length);
           to.write(buffer, offset, length);

@@ -82,9 +82,13 @@ class IcebergFaultsIT extends FaultContract {
     return Map.of("type", "iceberg", "path", bucket.url(), "options", options);
   }
 
+  /** Without retries, which {@code S3FaultsIT} has, each fault reaches the Iceberg library. */
   @Override
   protected Map<String, String> environment() {
-    return MinioServer.environment(MinioServer.shared().url());
+    Map<String, String> variables =
+        new HashMap<>(MinioServer.environment(MinioServer.shared().url()));
+    variables.put("AWS_MAX_ATTEMPTS", "1");
+    return variables;
   }
 
   /** A store has no query that could go on. */

@@ -1,7 +1,6 @@
 package dev.tributary.source.mongo;
 
 import dev.tributary.testing.FaultContract;
-import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.MongoServer;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -52,8 +51,8 @@ class MongoFaultsIT extends FaultContract {
 
   /** Each batch of a cursor may come on another connection. */
   @Override
-  protected void stallAfter(FaultProxy network, long bytes) {
-    network.stallAfterInAll(bytes);
+  protected boolean spreadsOverConnections() {
+    return true;
   }
 
   @Override
