@@ -57,7 +57,7 @@ final class BytesTable {
       hash = mix(hash ^ data.getWord(start + i));
     }
     hash = mix(hash ^ data.getWord(start + last)) | HASHED;
-    long isShort = (length - 8) >> 31;
+    long isShort = (length - 8L) >> 63;
     return (((first & Buffer.lowBytes(length)) | (long) length << 56) & isShort)
         | (hash & ~isShort);
   }
