@@ -73,6 +73,23 @@ class AggregateTest {
   }
 
   @Test
+  void aSumCarriesBetweenItsWordsInBothDirections() {
+    Random random = new Random(1);
+    for (int round = 0; round < 100; round++) {
+      BigDecimal[] values = new BigDecimal[1 + random.nextInt(30)];
+      for (int i = 0; i < values.length; i++) {
+        BigDecimal edge = BigDecimal.TWO.pow(List.of(0, 63, 64, 65).get(random.nextInt(4)));
+        values[i] =
+            edge.multiply(BigDecimal.valueOf(random.nextInt(-1, 2)))
+                .add(BigDecimal.valueOf(random.nextInt(-1, 2)));
+      }
+      Plan input = Data.column(Type.HUGEINT, (Object[]) values);
+      assertThat(value(Data.aggregate(input, "sum", Type.HUGEINT)))
+          .isEqualTo(Stream.of(values).reduce(BigDecimal.ZERO, BigDecimal::add));
+    }
+  }
+
+  @Test
   void aDecimalSumOverflowsAt38Digits() {
     Type type = Type.decimal(38, 0);
     Plan input = Data.column(type, new BigDecimal("9".repeat(38)), BigDecimal.ONE);

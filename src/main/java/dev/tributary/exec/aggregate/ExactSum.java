@@ -55,17 +55,26 @@ final class ExactSum extends FixedState {
 
   private void addWide(Buffer values, int[] rows, int count, int[] groups) {
     for (int i = 0; i < count; i++) {
-      long at = at(groups[rows[i]]);
-      long high = values.getLong(2 * rows[i] + 1);
-      store(at, at, 1, values.getLong(2 * rows[i]), high, high >> 63);
+      int row = rows[i];
+      addOne(at(groups[row]), values.getLong(2 * row), values.getLong(2 * row + 1));
     }
   }
 
   private void addLongs(Buffer values, int[] rows, int count, int[] groups) {
     for (int i = 0; i < count; i++) {
-      long at = at(groups[rows[i]]);
       long value = values.getLong(rows[i]);
-      store(at, at, 1, value, value >> 63, 0);
+      addOne(at(groups[rows[i]]), value, value >> 63);
+    }
+  }
+
+  /** Most values change only the lowest word of the sum. */
+  private void addOne(long at, long low, long high) {
+    long oldLow = state.getWord(at + LOW);
+    if (high + carry(oldLow, low, oldLow + low) == 0) {
+      state.setWord(at + LOW, oldLow + low);
+      increase(at + COUNT, 1);
+    } else {
+      store(at, at, 1, low, high, high >> 63);
     }
   }
 
