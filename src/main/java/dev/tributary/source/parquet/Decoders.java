@@ -92,14 +92,17 @@ final class Decoders {
     Buffer bytes = input.bytes;
     Buffer offsets = arena.allocate((count + 1L) * 4);
     long start = input.take(0);
-    int size = 0;
+    long limit = start + input.remaining();
+    long next = start;
     offsets.setInt(0, 0);
     for (int i = 1; i <= count; i++) {
-      int length = (int) bytes.getWord(input.take(Integer.BYTES));
-      input.take(length);
-      size += length;
-      offsets.setInt(i, size);
+      // A length that lies past the end is read from the padding, and is then too long.
+      next += Integer.BYTES + (bytes.getWord(next) & 0xffff_ffffL);
+      require(next <= limit, "a page ends early");
+      offsets.setInt(i, (int) (next - start - 4L * i));
     }
+    input.take(next - start);
+    int size = offsets.getInt(count);
     Buffer data = arena.allocate(size);
     for (int i = 0, at = 0; i < count; i++) {
       int end = offsets.getInt(i + 1);
