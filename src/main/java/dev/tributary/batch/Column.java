@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param values the fixed-width values, or the {@code length + 1} int offsets of BYTES and LIST;
  *     empty for a STRUCT
  * @param data the bytes of BYTES; otherwise the same as {@code values}
+ * @param codes present for some BYTES that were taken from few values
  */
 public record Column(
     Type type,
@@ -23,7 +24,18 @@ public record Column(
     @Nullable Buffer validity,
     Buffer values,
     Buffer data,
-    List<Column> children) {
+    List<Column> children,
+    @Nullable Codes codes) {
+
+  public Column(
+      Type type,
+      int length,
+      @Nullable Buffer validity,
+      Buffer values,
+      Buffer data,
+      List<Column> children) {
+    this(type, length, validity, values, data, children, null);
+  }
 
   public static Column fixed(Type type, int length, @Nullable Buffer validity, Buffer values) {
     return new Column(type, length, validity, values, values, List.of());
@@ -50,21 +62,28 @@ public record Column(
 
   /** The same memory under another type of the same layout. */
   public Column withType(Type other) {
-    return new Column(other, length, validity, values, data, children);
+    return new Column(other, length, validity, values, data, children, codes);
   }
 
-  public Column withValidity(@Nullable Buffer other) {
-    return new Column(type, length, other, values, data, children);
+  public Column withCodes(@Nullable Codes other) {
+    return new Column(type, length, validity, values, data, children, other);
   }
 
   /** The first rows, without a copy. */
   public Column head(int rows) {
-    return new Column(type, rows, validity, values, data, children);
+    return new Column(type, rows, validity, values, data, children, codes);
   }
 
   /** The rows at the first {@code count} positions, where -1 gives NULL. */
   public Column take(int[] rows, int count, Arena arena) {
-    return new ColumnBuilder(type, count, arena).append(this, rows, count).build();
+    Column taken = new ColumnBuilder(type, count, arena).append(this, rows, count).build();
+    if (type.layout() != Type.Layout.BYTES) {
+      return taken;
+    }
+    return taken.withCodes(
+        codes == null || length < codes.limit()
+            ? Codes.of(rows, count, length, arena)
+            : codes.take(rows, count, arena));
   }
 
   /** About how much memory a copy of the rows from {@code from} up to {@code to} takes. */
@@ -120,6 +139,9 @@ public record Column(
     action.accept(values);
     if (type.layout() == Type.Layout.BYTES) {
       action.accept(data);
+    }
+    if (codes != null) {
+      action.accept(codes.numbers());
     }
     children.forEach(child -> child.forEachBuffer(action));
   }

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends rows to a growing column, in an arena's memory. */
 public final class ColumnBuilder {
+  /** Shorter runs of rows are copied faster row by row. */
+  private static final int MIN_RUN_ROWS = 12;
+
   private final Type type;
   private final Arena arena;
   private final Buffer values;
@@ -253,11 +256,33 @@ public final class ColumnBuilder {
     }
     reserveData(end);
     Buffer from = source.data();
+    int skipped = count == 0 ? -1 : rows[count - 1] - rows[0] + 1 - count;
+    if (skipped >= 0 && skipped < count / MIN_RUN_ROWS) {
+      copyRuns(source, rows, count);
+      return;
+    }
     for (int i = 0; i < count; i++) {
       int target = values.getInt(length + i);
       int size = values.getInt(length + i + 1) - target;
       int origin = source.offset(Math.max(rows[i], 0));
       data.copyWords(target, from, origin, size);
+    }
+  }
+
+  /** Copies the bytes of neighbouring rows at once, as suits a filter that drops few. */
+  private void copyRuns(Column source, int[] rows, int count) {
+    for (int first = 0, end = 1; first < count; first = end++) {
+      while (end < count && rows[end] == rows[end - 1] + 1) {
+        end++;
+      }
+      int target = values.getInt(length + first);
+      int size = values.getInt(length + end) - target;
+      int origin = source.offset(Math.max(rows[first], 0));
+      if (end - first == 1) {
+        data.copyWords(target, source.data(), origin, size);
+      } else {
+        data.copy(target, source.data(), origin, size);
+      }
     }
   }
 

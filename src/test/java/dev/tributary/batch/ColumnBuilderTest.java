@@ -70,6 +70,28 @@ class ColumnBuilderTest {
   }
 
   @Test
+  void takingNearlyAllRowsGivesEachOfThem() {
+    Random random = new Random(1);
+    for (int round = 0; round < 200; round++) {
+      List<@Nullable Object> given =
+          values(
+              random, Collections.nCopies(1 + random.nextInt(300), Type.VARCHAR), round % 2 == 0);
+      ColumnBuilder source = new ColumnBuilder(Type.VARCHAR, 0, arena);
+      given.forEach(source::append);
+      int[] rows =
+          IntStream.range(-random.nextInt(2), given.size())
+              .filter(_ -> random.nextInt(30) > 0)
+              .map(row -> random.nextInt(50) == 0 ? random.nextInt(-1, given.size()) : row)
+              .toArray();
+      List<@Nullable Object> expected = new ArrayList<>(List.of("before"));
+      Arrays.stream(rows).forEach(row -> expected.add(row < 0 ? null : given.get(row)));
+
+      ColumnBuilder taken = new ColumnBuilder(Type.VARCHAR, 0, arena).append("before");
+      assertThat(read(taken.append(source.build(), rows, rows.length).build())).isEqualTo(expected);
+    }
+  }
+
+  @Test
   void aBuiltColumnIsUnchangedByLaterAppends() {
     ColumnBuilder builder = new ColumnBuilder(Type.VARCHAR, 0, arena).append("a").append(null);
     Column early = builder.build();

@@ -10,6 +10,7 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
+import dev.tributary.batch.Column;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Memory;
 import dev.tributary.batch.Scope;
@@ -127,7 +128,10 @@ class EncodersTest {
             column(Type.list(Type.BIGINT), List.of(secret)),
             column(POINT, row(secret, List.of("secret!!"))));
     for (Batch shown : batches) {
-      Batch hidden = new Batch(List.of(shown.column(0).withValidity(arena.allocateBits(1))), 1);
+      Column it = shown.column(0);
+      Column none =
+          new Column(it.type(), 1, arena.allocateBits(1), it.values(), it.data(), it.children());
+      Batch hidden = new Batch(List.of(none), 1);
       assertThat(new String(encode(Format.ARROW, RAW, shown, false), ISO_8859_1))
           .contains("secret!!");
       assertThat(new String(encode(Format.ARROW, RAW, hidden, false), ISO_8859_1))

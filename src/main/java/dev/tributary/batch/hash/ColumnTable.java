@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
+import dev.tributary.batch.Codes;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Positions;
@@ -37,6 +38,12 @@ final class ColumnTable {
 
   /** An id for each of the first rows, as {@link WordTable#id} gives it. */
   int[] ids(Column column, int rows, boolean insert, Arena scratch) {
+    Codes codes = column.codes();
+    if (codes != null && codes.paysFor(rows)) {
+      int[] firsts = codes.firstRows(Positions.identity(rows), rows, column.validity() != null);
+      Column distinct = column.take(firsts, firsts.length, scratch);
+      return codes.spread(firsts, ids(distinct, firsts.length, insert, scratch), rows);
+    }
     return switch (column.type().layout()) {
       case BIT -> wordIds(column, column.values().bitsAsLongs(rows, scratch), rows, insert);
       case LONG -> wordIds(column, column.values(), rows, insert);

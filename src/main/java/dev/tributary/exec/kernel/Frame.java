@@ -6,6 +6,7 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.Positions;
 import dev.tributary.batch.Type;
 import java.util.Arrays;
 import java.util.function.IntFunction;
@@ -33,6 +34,11 @@ final class Frame {
 
   static Frame of(Batch batch, Arena arena) {
     return new Frame(index -> Vector.of(batch.column(index)), batch.rows(), arena, null);
+  }
+
+  /** For an expression that reads one column, whatever its number. */
+  static Frame of(Column only, Arena arena) {
+    return new Frame(_ -> Vector.of(only), only.length(), arena, null);
   }
 
   /** The same rows, with other columns. */
@@ -91,9 +97,16 @@ final class Frame {
 
   /** Writes the active rows in order, and gives their count. */
   int activeRows(int[] target) {
+    int[] identity = Positions.identity(rows);
     int count = 0;
     for (int word = 0; word < Buffer.words(rows); word++) {
-      for (long bits = activeWord(word); bits != 0; bits &= bits - 1) {
+      long bits = activeWord(word);
+      if (bits == -1) {
+        System.arraycopy(identity, word * 64, target, count, 64);
+        count += 64;
+        continue;
+      }
+      for (; bits != 0; bits &= bits - 1) {
         target[count++] = word * 64 + Long.numberOfTrailingZeros(bits);
       }
     }

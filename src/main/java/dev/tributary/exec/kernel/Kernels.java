@@ -13,14 +13,18 @@ final class Kernels {
   private Kernels() {}
 
   static Kernel compile(Expr expression) {
-    return kernel(expression.rewrite(Evaluator::fold));
+    return kernel(expression.rewrite(Evaluator::fold), true);
   }
 
-  private static Kernel kernel(Expr expression) {
+  /** With {@code byCode}, the largest parts that read one column use its codes. */
+  private static Kernel kernel(Expr expression, boolean byCode) {
     return switch (expression) {
       case Expr.Ref ref -> frame -> frame.column(ref.index());
       case Expr.Constant constant -> frame -> Vector.of(constant, frame.arena());
-      case Expr.Call call -> kernel(call, call.arguments().stream().map(Kernels::kernel).toList());
+      case Expr.Call call when byCode && OncePerCode.suits(call) ->
+          new OncePerCode(call.columns().nextSetBit(0), kernel(call, false));
+      case Expr.Call call ->
+          kernel(call, call.arguments().stream().map(it -> kernel(it, byCode)).toList());
       case Expr.Parameter parameter ->
           throw new IllegalArgumentException(parameter + " is unbound");
     };
@@ -102,7 +106,8 @@ final class Kernels {
                       List.of(equalities.getFirst(), new Expr.Constant(null, type), first),
                       type);
               default -> Expr.predicate("coalesce", equalities.getFirst(), bothNull);
-            });
+            },
+            false);
     return frame -> expansion.evaluate(frame.over(Kernel.evaluateAll(arguments, frame)));
   }
 

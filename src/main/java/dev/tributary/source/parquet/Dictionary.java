@@ -2,6 +2,7 @@ package dev.tributary.source.parquet;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
+import dev.tributary.batch.Codes;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,8 @@ final class Dictionary {
         size += (int) (ends >>> Integer.SIZE) - start;
         offsets.setInt(i + 1, size);
       }
-      return Column.bytes(values.type(), count, null, offsets, data.slice(0, size));
+      return Column.bytes(values.type(), count, null, offsets, data.slice(0, size))
+          .withCodes(Codes.of(indexes, count, values.length(), arena));
     }
     return gather(values, indexes, count, arena);
   }

@@ -1,10 +1,14 @@
 package dev.tributary.source.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
+import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Type;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +29,25 @@ record Lazy(
     int rows) {
   static Lazy of(Column values) {
     return new Lazy(values, null, null, false, values.length());
+  }
+
+  /** The rows of several pages. They stay coded if all are, since a chunk has one dictionary. */
+  static Lazy concat(List<Lazy> pieces, Type type, Arena arena) {
+    int rows = pieces.stream().mapToInt(Lazy::rows).sum();
+    if (pieces.isEmpty() || pieces.stream().anyMatch(piece -> piece.dictionary == null)) {
+      ColumnBuilder all = new ColumnBuilder(type, rows, arena);
+      pieces.forEach(piece -> all.appendRange(piece.all(arena), 0, piece.rows));
+      return of(all.build());
+    }
+    int[] places = new int[rows];
+    int at = 0;
+    for (Lazy piece : pieces) {
+      System.arraycopy(requireNonNull(piece.places), 0, places, at, piece.rows);
+      at += piece.rows;
+    }
+    Lazy first = pieces.getFirst();
+    return new Lazy(
+        first.values, first.dictionary, places, pieces.stream().anyMatch(Lazy::hasNulls), rows);
   }
 
   /** The same rows, valid as long as the arena. */

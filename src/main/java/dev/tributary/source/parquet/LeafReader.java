@@ -5,7 +5,6 @@ import static dev.tributary.source.parquet.Unreadable.require;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
-import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import java.io.IOException;
@@ -106,7 +105,7 @@ final class LeafReader {
    * The leaf's values in the next rows: one for each row, or for each element if it is in a list.
    */
   Lazy read(int rows, Arena arena) throws IOException {
-    List<Column> pieces = new ArrayList<>(1);
+    List<Lazy> pieces = new ArrayList<>(1);
     position += rows;
     entries = 0;
     int begun = 0;
@@ -136,17 +135,10 @@ final class LeafReader {
       if (!repeated && count == rows) {
         return piece;
       }
-      pieces.add(piece.all(arena));
+      pieces.add(piece.kept());
     }
     require(begun == rows, "a column has too few rows");
-    return Lazy.of(pieces.size() == 1 ? pieces.getFirst() : concat(pieces, arena));
-  }
-
-  private Column concat(List<Column> pieces, Arena arena) {
-    ColumnBuilder all =
-        new ColumnBuilder(type, pieces.stream().mapToInt(Column::length).sum(), arena);
-    pieces.forEach(piece -> all.appendRange(piece, 0, piece.length()));
-    return all.build();
+    return pieces.size() == 1 ? pieces.getFirst() : Lazy.concat(pieces, type, arena);
   }
 
   private Lazy piece(int count, Arena arena) {

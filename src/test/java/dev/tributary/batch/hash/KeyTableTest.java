@@ -37,7 +37,9 @@ class KeyTableTest {
     STRAYS,
     ENDS_OF_THE_RANGE,
     SPARSE,
-    TEXT;
+    TEXT,
+    /** Text with codes, of which several may stand for one value. */
+    CODED;
 
     Object value(int row, Random random) {
       long near = random.nextInt(3000) - 1500L;
@@ -51,11 +53,12 @@ class KeyTableTest {
             row < 3000 ? Long.MIN_VALUE + near * near % 90 : Long.MAX_VALUE + near;
         case SPARSE -> random.nextInt(1 << 18) * 0x123456789L;
         case TEXT -> "x".repeat(random.nextInt(2) * 40) + random.nextInt(1 << 17);
+        case CODED -> "x".repeat(random.nextInt(2) * 9) + random.nextInt(20 + row / 50);
       };
     }
 
     Type type() {
-      return this == TEXT ? Type.VARCHAR : Type.BIGINT;
+      return this == TEXT || this == CODED ? Type.VARCHAR : Type.BIGINT;
     }
   }
 
@@ -153,6 +156,23 @@ class KeyTableTest {
       values.append(shape.value(from + row, random));
       validity.setBit(row, random.nextInt(20) > 0);
     }
-    return values.build().withValidity(random.nextBoolean() ? validity : null);
+    Column built = values.build();
+    Column column =
+        new Column(
+            shape.type(),
+            rows,
+            random.nextBoolean() ? validity : null,
+            built.values(),
+            built.data(),
+            List.of());
+    if (shape != Shape.CODED) {
+      return column;
+    }
+    int[] places =
+        random
+            .ints(rows, -random.nextInt(2), Math.min(rows, random.nextInt(40)) + 1)
+            .map(place -> Math.min(place, rows - 1))
+            .toArray();
+    return column.head(Math.min(rows, 41)).take(places, rows, arena);
   }
 }

@@ -112,6 +112,7 @@ final class AwkwardValues {
         column.values().setLong(row, integer());
       }
     }
-    return column.withValidity(validity);
+    return new Column(
+        type, column.length(), validity, column.values(), column.data(), column.children());
   }
 }
