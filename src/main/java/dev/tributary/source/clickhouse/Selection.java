@@ -1,5 +1,6 @@
 package dev.tributary.source.clickhouse;
 
+import dev.tributary.algebra.Plans;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.Tls;
 import java.util.List;
@@ -54,11 +55,8 @@ record Selection(String source, @Nullable String table, List<String> databases, 
                 ? "cannot be used with hierarchy_level: catalog; allowed_schemas selects databases"
                 : "needs hierarchy_level: catalog");
       }
-      if (!own.contains(key) && !SHARED.contains(key)) {
-        String known = String.join(", ", own) + ", " + String.join(", ", SHARED);
-        throw definition.refuse("options." + key, "is not an option; the options are " + known);
-      }
     }
+    definition.refuseOptionsOtherThan(Plans.concat(own, SHARED));
   }
 
   private static @Nullable String name(SourceDefinition definition, String option) {

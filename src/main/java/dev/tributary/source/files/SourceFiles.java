@@ -68,12 +68,7 @@ public final class SourceFiles implements AutoCloseable {
     if (source.catalog()) {
       throw source.refuse("hierarchy_level", kind + " is one table and cannot be a catalog");
     }
-    List<String> known = Plans.concat(options, S3Settings.OPTIONS);
-    for (String option : source.options().keySet()) {
-      if (!known.contains(option)) {
-        throw source.refuse("options." + option, "is not one of " + String.join(", ", known));
-      }
-    }
+    source.refuseOptionsOtherThan(Plans.concat(options, S3Settings.OPTIONS));
     this.name = source.name();
     this.vertx = services.vertx();
     this.s3 = S3Settings.read(source, services);

@@ -40,14 +40,7 @@ record Options(
       throw definition.refuse("hierarchy_level", "must be table: a source is one measurement");
     }
     Map<String, String> given = definition.options();
-    for (String option : given.keySet()) {
-      // With a misspelt retention_policy ignored, the source would hold other points.
-      if (!OWN.contains(option) && !Tls.OPTIONS.contains(option)) {
-        throw definition.refuse(
-            "options." + option.replaceFirst("(?s)[:=\\s].*", "..."),
-            "is not known; the options are " + String.join(", ", Plans.concat(OWN, Tls.OPTIONS)));
-      }
-    }
+    definition.refuseOptionsOtherThan(Plans.concat(OWN, Tls.OPTIONS));
     Endpoint endpoint = Endpoint.of(definition);
     boolean table = given.containsKey("table") && !given.containsKey("measurement");
     return new Options(

@@ -31,8 +31,8 @@ class OptionsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "false, password_env, hunter2, is not an option",
-    "false, schema, s, is not an option",
+    "false, password_env, hunter2, is not known",
+    "false, schema, s, is not known",
     "false, allowed_schemas, a, needs hierarchy_level: catalog",
     "false, table, ' ', is blank",
     "false, database, '', is blank",

@@ -72,7 +72,7 @@ class InfluxOptionsTest {
           database=d&table=m&token_file=f&token_env=TOKEN | options.token_file: give token_env or token_file
           database=d&table=m&flight.sql.username=u | options.flight.sql.password: is required
           database=d&table=m&flight.sql.header.te=x | options.flight.sql.header.te: is not a header
-          database=d&table=m&flight.sql.header.a b=x | options.flight.sql.header.a b: is not a header
+          database=d&table=m&flight.sql.header.a b=x | options.flight.sql.header.a...: is not a header
           database=d&table=m&flight.sql.header.key=hunter2é | options.flight.sql.header.key: must be printable
           database=d&table=m&ca_file=missing.pem | options.ca_file: the file that it names cannot be read
           database=d&table=m&ca_file=pom.xml | options.ca_file: the file does not hold a PEM certificate

@@ -316,7 +316,7 @@ class ParquetSourceTest {
     Map<ThrowingCallable, String> refusals =
         Map.of(
             () -> source("d", "aws_secret_access_key", "hunter2"),
-                "options.aws_secret_access_key: is not one of columns",
+                "options.aws_secret_access_key: is not known; the options are columns",
             () -> source("d", "aws_access_key_id_env", "AWS_REGION"), "go together",
             () -> source("d", "columns", "n INTEGER"), "options.columns: must be a list",
             () -> source("d/{a"), "path: has a { without",
