@@ -57,7 +57,8 @@ public abstract class RelationalDialect implements Dialect {
         .add("cast", c -> is(c.type(0), Kind.BIGINT) && is(c.type(), Kind.HUGEINT), "{0}")
         .add("cast", RelationalDialect::widensToDecimal, c -> cast(c.text(0), c.type()))
         .add("cast", RelationalDialect::becomesDouble, c -> cast(c.text(0), Type.DOUBLE))
-        .add("negate", c -> isSafeDecimal(c.type()) || is(c.type(), Kind.DOUBLE), "(- {0})")
+        .add("negate", c -> is(c.type(), Kind.DOUBLE), "(- {0})")
+        .add("negate", c -> isSafeDecimal(c.type()), c -> "(- " + signedDecimal(c) + ")")
         .add("%", RelationalDialect::dividesIntegers, c -> onIntegers(c, "%"));
     for (String operator : List.of("=", "<>", "<", "<=", ">", ">=")) {
       functions.add(operator, c -> isFlat(c.type(0)), this::comparison);
@@ -65,10 +66,11 @@ public abstract class RelationalDialect implements Dialect {
     for (String operator : List.of("+", "-", "*")) {
       functions
           .add(operator, c -> areAll(c, Kind.BIGINT), c -> onIntegers(c, operator))
+          .add(operator, c -> areAll(c, Kind.DOUBLE), "({0} " + operator + " {1})")
           .add(
               operator,
-              c -> areAll(c, Kind.DOUBLE) || (areAll(c, Kind.DECIMAL) && isSafeDecimal(c.type())),
-              "({0} " + operator + " {1})");
+              c -> areAll(c, Kind.DECIMAL) && isSafeDecimal(c.type()),
+              c -> "(" + signedDecimal(c) + " " + operator + " " + c.text(1) + ")");
     }
     aggregates
         .add(
@@ -312,6 +314,11 @@ public abstract class RelationalDialect implements Dialect {
   protected final String onIntegers(Call call, String operator) {
     return "(%s %s %s)"
         .formatted(cast(call.text(0), Type.BIGINT), operator, cast(call.text(1), Type.BIGINT));
+  }
+
+  /** The first operand. A column may be unsigned, and a whole constant is read as an integer. */
+  private String signedDecimal(Call call) {
+    return cast(call.text(0), call.type(0));
   }
 
   /** Only by a constant, so that no row can be divided by zero. */

@@ -233,6 +233,21 @@ class DatabasePushdownTest {
   }
 
   @Test
+  void decimalsAreNeitherUnsignedNorIntegers() {
+    fixture.execute(
+        "CREATE TABLE prices (a %1$s, b %1$s); INSERT INTO prices VALUES (1, 2.5)"
+            .formatted(fixture.either("decimal(5, 2)", "decimal(5, 2) unsigned")));
+    Queries prices = fixture.tables("prices");
+    assertThat(prices.pushed("SELECT a - b FROM prices").value()).hasToString("-1.50");
+    for (String whole : List.of("2000000000", "9000000000000000000")) {
+      String sql =
+          "SELECT CASE WHEN a = 1 THEN CAST(%s AS DECIMAL(19, 0)) END * CAST(10 AS DECIMAL(2, 0)) FROM prices"
+              .formatted(whole);
+      assertThat(prices.pushed(sql).value()).hasToString(whole + "0");
+    }
+  }
+
+  @Test
   void integersDoNotWrap() {
     for (String sum :
         List.of("n3 + 1", "n3 - 1", "0 - n3", "n3 * 2", "n3 * -1", "-2 - n3", "n3 + n3")) {
