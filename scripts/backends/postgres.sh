@@ -17,7 +17,10 @@ bin=$(conda_env postgres postgresql=18)/bin
 [[ ${1:-} != fetch ]] || { echo "$bin" && exit; }
 
 read_arguments "$@"
-[[ $EUID != 0 ]] || chown -R nobody "$data"
+if [[ $EUID == 0 ]]; then
+  chown -R nobody "$data"
+  "${as[@]}" test -w "$data" || die "PostgreSQL runs as the user nobody, who cannot reach $data. Choose a directory in /tmp."
+fi
 cd "$data"
 if [[ ! -d cluster ]]; then
   echo admin > password
