@@ -82,7 +82,7 @@ record Options(
                 declared.put(path, declaration(definition, path, value));
               } else if (!NAMES.contains(option)) {
                 throw definition.refuse(
-                    "options." + option.replaceFirst("(?s)[:=\\s].*", "..."),
+                    "options." + option,
                     "is not known; the options are " + String.join(", ", NAMES));
               }
             });

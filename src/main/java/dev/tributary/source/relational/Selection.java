@@ -36,9 +36,8 @@ public record Selection(
             definition.catalog() ? List.of("allowed_schemas") : List.of("table", "schema"), SHARED);
     for (String key : definition.options().keySet()) {
       if (!known.contains(key)) {
-        // A key with a stray separator may hold a password.
         throw definition.refuse(
-            "options." + key.replaceFirst("(?s)[:=\\s].*", "..."),
+            "options." + key,
             "is not an option with hierarchy_level: %s; the options are %s"
                 .formatted(definition.catalog() ? "catalog" : "table", String.join(", ", known)));
       }
