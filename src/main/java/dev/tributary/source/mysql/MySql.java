@@ -124,6 +124,11 @@ public final class MySql implements Product {
   }
 
   @Override
+  public boolean isFull(DatabaseException error) {
+    return List.of(1040, 1203, 1226).contains(error.getErrorCode());
+  }
+
+  @Override
   public String message(DatabaseException error) {
     return String.valueOf(error.getMessage())
         .replaceFirst("(?s)^\\{errorMessage=(.*), errorCode=(\\d+).*", "$1 ($2)");

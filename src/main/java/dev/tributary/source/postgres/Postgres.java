@@ -14,6 +14,7 @@ import dev.tributary.source.relational.SslMode;
 import dev.tributary.source.relational.Storage;
 import dev.tributary.source.relational.Wire;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgConnection;
 import io.vertx.pgclient.PgException;
@@ -33,6 +34,8 @@ public final class Postgres implements Product {
   /** These last for one request, so they hold behind a pooler and never reach its other clients. */
   private static final String PREAMBLE =
       "SET TRANSACTION READ ONLY; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; ";
+
+  private static final int CANCEL_REQUEST = 80877102;
 
   @Override
   public String type() {
@@ -101,9 +104,16 @@ public final class Postgres implements Product {
     return PREAMBLE;
   }
 
+  /** The client's own cancel request hangs up at once, and PgBouncer then drops it. */
   @Override
   public Future<?> stop(Session session, Supplier<Future<Session>> another) {
-    return ((PgConnection) session.connection()).cancelRequest();
+    PgConnection connection = (PgConnection) session.connection();
+    return session.signal(
+        Buffer.buffer()
+            .appendInt(4 * Integer.BYTES)
+            .appendInt(CANCEL_REQUEST)
+            .appendInt(connection.processId())
+            .appendInt(connection.secretKey()));
   }
 
   @Override
@@ -116,6 +126,11 @@ public final class Postgres implements Product {
       case String state when state.startsWith("22") -> Code.INVALID_VALUE;
       default -> Code.SOURCE_FAILED;
     };
+  }
+
+  @Override
+  public boolean isFull(DatabaseException error) {
+    return error.getSqlState().equals("53300");
   }
 
   @Override

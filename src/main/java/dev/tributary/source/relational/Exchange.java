@@ -1,5 +1,6 @@
 package dev.tributary.source.relational;
 
+import com.google.common.math.LongMath;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import io.smallrye.mutiny.subscription.MultiEmitter;
@@ -24,6 +25,9 @@ final class Exchange {
   private @Nullable Session running;
   private boolean abandoned;
 
+  /** Parts asked for, less those emitted. One read can give several, so it may be negative. */
+  private long demand;
+
   /** Once a stop is on its way it could hit another statement, so the session is not used again. */
   private @Nullable Future<?> stopping;
 
@@ -38,11 +42,17 @@ final class Exchange {
   }
 
   void start(boolean urgent) {
-    emitter.onRequest(_ -> resume()).onTermination(this::abandon);
+    emitter.onRequest(this::request).onTermination(this::abandon);
+    // The first request comes before there is a listener.
+    request(emitter.requested());
     pool.enter(begin, urgent);
   }
 
   private void begin() {
+    if (emitter.isCancelled()) {
+      pool.leave(null);
+      return;
+    }
     Session idle = pool.takeIdle();
     if (idle == null) {
       connect();
@@ -56,8 +66,10 @@ final class Exchange {
         .onSuccess(session -> send(session, false))
         .onFailure(
             failure -> {
-              pool.leave(null);
-              fail(server.failure(failure, true));
+              if (!server.isFull(failure) || !pool.awaitSession(begin)) {
+                pool.leave(null);
+                fail(server.failure(failure, true));
+              }
             });
   }
 
@@ -79,8 +91,10 @@ final class Exchange {
   private void deliver(Rows rows, Session session) {
     answered = true;
     emitter.emit(rows);
-    if (emitter.requested() == 0 && !emitter.isCancelled()) {
-      session.pause();
+    synchronized (this) {
+      if (--demand <= 0 && !abandoned) {
+        session.pause();
+      }
     }
   }
 
@@ -115,8 +129,9 @@ final class Exchange {
     }
   }
 
-  private synchronized void resume() {
-    if (running != null && answered) {
+  private synchronized void request(long parts) {
+    demand = LongMath.saturatedAdd(demand, parts);
+    if (demand > 0 && running != null && answered) {
       running.resume();
     }
   }

@@ -20,6 +20,7 @@ final class Pool {
   private final Deque<Idle> idle = new ArrayDeque<>();
   private final SequencedSet<Runnable> waiting = new LinkedHashSet<>();
   private final long sweeper;
+  private final int size;
   private int places;
   private boolean closed;
 
@@ -28,7 +29,8 @@ final class Pool {
   Pool(Supplier<Future<Session>> opener, SourceServices services) {
     this.opener = opener;
     this.vertx = services.vertx();
-    this.places = services.maxConnections();
+    this.size = services.maxConnections();
+    this.places = size;
     this.sweeper = vertx.setPeriodic(IDLE_MILLIS / 4, _ -> closeIdleFor(IDLE_MILLIS));
   }
 
@@ -46,6 +48,25 @@ final class Pool {
       places--;
     }
     request.run();
+  }
+
+  /**
+   * Runs {@code request}, which has a place but was refused a new session, again once one of ours
+   * is free. Says false, and does nothing, if we have none.
+   */
+  boolean awaitSession(Runnable request) {
+    synchronized (this) {
+      if (idle.isEmpty()) {
+        boolean othersRun = size - places > 1;
+        if (othersRun) {
+          places++;
+          waiting.add(request);
+        }
+        return othersRun;
+      }
+    }
+    request.run();
+    return true;
   }
 
   /** Forgets a request, if it is still waiting. */

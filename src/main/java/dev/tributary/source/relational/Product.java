@@ -51,6 +51,9 @@ public interface Product {
   /** What kind of failure an error from the server is. */
   Code code(DatabaseException error);
 
+  /** Whether the error says that the server, or the user, has too many connections. */
+  boolean isFull(DatabaseException error);
+
   /** The server's own words. */
   String message(DatabaseException error);
 

@@ -95,6 +95,10 @@ final class Server implements Connector {
         .timeout(services.connectTimeout().toMillis(), TimeUnit.MILLISECONDS);
   }
 
+  boolean isFull(Throwable cause) {
+    return cause instanceof DatabaseException error && product.isFull(error);
+  }
+
   /** Puts a failure into words that hold neither the user nor the password. */
   QueryException failure(Throwable cause, boolean connecting) {
     Code code = Code.SOURCE_UNAVAILABLE;

@@ -5,7 +5,10 @@ import io.netty.channel.Channel;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.impl.VertxInternal;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.SocketAddress;
 import io.vertx.sqlclient.SqlConnectOptions;
 import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.impl.SocketConnectionBase;
@@ -25,6 +28,7 @@ public final class Session {
   private final ConnectionFactory factory;
   private final SqlConnection connection;
   private final Channel channel;
+  private final SocketAddress peer;
   private final Wire wire;
   private volatile List<String> identity = List.of();
   private volatile @Nullable Throwable broken;
@@ -38,6 +42,7 @@ public final class Session {
     // The client has no public way to stop reading, other than a cursor with its round trips.
     var socket = (SocketConnectionBase) ((SqlConnectionBase<?>) connection).unwrap();
     this.channel = socket.socket().channelHandlerContext().channel();
+    this.peer = socket.socket().remoteAddress();
     this.wire = product.wire();
     String first = channel.pipeline().get("packetDecoder") == null ? "codec" : "packetDecoder";
     channel.pipeline().addBefore(first, "rows", wire);
@@ -99,6 +104,24 @@ public final class Session {
   /** Runs a short statement that gives no rows. */
   public Future<Void> execute(String sql) {
     return run(sql, _ -> {}).timeout(10, TimeUnit.SECONDS).onFailure(_ -> abort());
+  }
+
+  /**
+   * Sends this session's server one message on a new, unencrypted socket, and leaves it a second to
+   * close that first.
+   */
+  public Future<Void> signal(Buffer message) {
+    NetClient client = context.owner().createNetClient();
+    return client
+        .connect(peer.port(), peer.hostAddress())
+        .compose(
+            socket -> {
+              Promise<Void> closed = Promise.promise();
+              socket.closeHandler(closed::tryComplete).exceptionHandler(closed::tryFail);
+              return socket.write(message).compose(_ -> closed.future());
+            })
+        .timeout(1, TimeUnit.SECONDS)
+        .onComplete(_ -> client.close());
   }
 
   /** Succeeds only once the server has said that every result is whole. */

@@ -17,6 +17,7 @@ import dev.tributary.testing.DatabaseServer;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.Queries;
+import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -105,6 +106,31 @@ class DatabaseSessionTest {
       reader.cancel();
       Eventually.holds(() -> server.running("endless") == 0);
     }
+  }
+
+  @OnEachServer
+  void requestsTakeTurnsWhereTheServerAllowsNoMoreConnections(DatabaseServer server) {
+    create(server);
+    String user = "one" + fixture.schema.substring(20);
+    fixture.execute(
+        fixture
+            .either(
+                "CREATE USER %s PASSWORD 'reader' CONNECTION LIMIT 1 IN ROLE pg_read_all_data",
+                "CREATE USER %1$s IDENTIFIED BY 'reader' WITH MAX_USER_CONNECTIONS 1; GRANT SELECT ON t TO %1$s")
+            .formatted(user));
+    Source source =
+        fixture.table("t", server.port(), "user_file", DatabaseServer.file(user).toString());
+    Server connector = (Server) Fixture.read(source).getFirst().connector();
+    String slow = fixture.either("SELECT 7 FROM pg_sleep(0.05)", "SELECT 7 + sleep(0.05)");
+    Uni<List<Rows>> request = connector.stream(slow).collect().asList();
+    assertThat(
+            Uni.join()
+                .all(List.of(request, request, request))
+                .andFailFast()
+                .await()
+                .atMost(Fixture.PATIENCE))
+        .extracting(parts -> Rows.texts(parts, 0).toString())
+        .containsExactly("[[7]]", "[[7]]", "[[7]]");
   }
 
   @OnEachServer
