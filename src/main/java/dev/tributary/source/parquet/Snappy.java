@@ -60,7 +60,7 @@ final class Snappy {
         in += 1 + kind + ((upper + 1) & literal);
       } else if (kind == 0) {
         int digits = Math.max(0, count - LONGEST_SHORT_LITERAL);
-        long many = digits == 0 ? count : 1 + (word >>> 8 & (1L << 8 * digits) - 1);
+        long many = digits == 0 ? count : 1 + ((word >>> 8) & ((1L << (8 * digits)) - 1));
         in += 1 + digits;
         if (many > Math.min(length - in, end - out)) {
           return false;
