@@ -105,10 +105,8 @@ public final class PipelineFiles {
 
   /** Refuses a key that is not known, or that has no value unless it is {@code mayBeNull}. */
   static void checkKeys(YamlMap map, List<String> known, String mayBeNull) {
+    map.refuseKeysOtherThan(known);
     for (String key : map.keys()) {
-      if (!known.contains(key)) {
-        throw map.refuse(key, "is not a known key; they are " + String.join(", ", known));
-      }
       if (!map.has(key) && !key.equals(mayBeNull)) {
         throw map.refuse(key, "has no value");
       }

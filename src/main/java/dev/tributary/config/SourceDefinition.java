@@ -43,6 +43,15 @@ public record SourceDefinition(
     }
   }
 
+  /** An option that is true or false, in any case. */
+  public boolean flag(String option, boolean otherwise) {
+    String value = options.getOrDefault(option, String.valueOf(otherwise));
+    if (!value.matches("(?i)true|false")) {
+      throw refuse("options." + option, "must be true or false");
+    }
+    return Boolean.parseBoolean(value);
+  }
+
   /** The same, as if the file had this option. */
   public SourceDefinition withOption(String option, String value) {
     Map<String, String> more = new HashMap<>(options);

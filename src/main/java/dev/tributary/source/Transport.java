@@ -1,10 +1,34 @@
 package dev.tributary.source;
 
-import io.netty.handler.ssl.NotSslRecordException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Puts the failures of a connection to a source into words. */
+import io.netty.handler.ssl.NotSslRecordException;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import java.util.Base64;
+
+/** What the sources' network clients have in common. */
 public final class Transport {
   private Transport() {}
+
+  /** The value of an Authorization header. The user's name ends at its first colon. */
+  public static String basic(String user, String password) {
+    return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+  }
+
+  /** Whether an HTTP status says that the server, or a proxy before it, may answer later. */
+  public static boolean isPassing(int status) {
+    return status == 429 || (status >= 502 && status <= 504);
+  }
+
+  /** Runs the work on the context's event loop, and at once if this is it. */
+  public static void onContext(Context context, Runnable work) {
+    if (context.equals(Vertx.currentContext()) && Context.isOnEventLoopThread()) {
+      work.run();
+    } else {
+      context.runOnContext(_ -> work.run());
+    }
+  }
 
   /** The deepest cause, since only that says why a TLS handshake failed. */
   public static String reason(Throwable failure) {

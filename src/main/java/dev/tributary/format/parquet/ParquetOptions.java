@@ -17,9 +17,6 @@ public record ParquetOptions(
     Set<String> unsigned,
     Map<String, String> metadata) {
 
-  public static final ParquetOptions DEFAULT =
-      new ParquetOptions(Codec.ZSTD, Precision.NANOS, 16 << 20, Set.of(), Map.of());
-
   /** The unit of timestamps. */
   public enum Precision {
     NANOS,

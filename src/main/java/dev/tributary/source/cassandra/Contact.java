@@ -50,11 +50,8 @@ record Contact(
           "options.keyspace",
           keyspace.isBlank() ? "is required" : "differs from the one in connection_string");
     }
-    String secure = given.getOrDefault("tls", "false");
-    if (!secure.matches("true|false")) {
-      throw definition.refuse("options.tls", "must be true or false");
-    }
-    Tls tls = Tls.of(definition, secure.equals("true"), "tls: true", services.vertx());
+    boolean secure = definition.flag("tls", false);
+    Tls tls = Tls.of(definition, secure, "tls: true", services.vertx());
     Secret user = Secret.named(definition, "user", services);
     Secret password = Secret.named(definition, "pass", services);
     if ((user == null) != (password == null)) {
@@ -69,7 +66,7 @@ record Contact(
         bundle,
         keyspace,
         given.get("datacenter"),
-        secure.equals("true") ? tls : null,
+        secure ? tls : null,
         user,
         token || (bundle != null && user == null) ? Options.token(definition, services) : password);
   }

@@ -1,16 +1,14 @@
 package dev.tributary.source.clickhouse;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tributary.algebra.Plans;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.Endpoint;
 import dev.tributary.source.Secret;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.Tls;
+import dev.tributary.source.Transport;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.MultiMap;
-import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +28,7 @@ record Account(
         Tls.of(definition, endpoint, services.vertx()),
         Secret.named(definition, "user", services),
         password(definition, services),
-        Selection.flag(definition, "receive_rows", true));
+        definition.flag("receive_rows", true));
   }
 
   /** The headers that authenticate a request. */
@@ -47,8 +45,7 @@ record Account(
     if (name.contains(":")) {
       return headers.add("X-ClickHouse-User", name).add("X-ClickHouse-Key", key);
     }
-    byte[] pair = (name + ":" + key).getBytes(UTF_8);
-    return headers.add("Authorization", "Basic " + Base64.getEncoder().encodeToString(pair));
+    return headers.add("Authorization", Transport.basic(name, key));
   }
 
   private static Uni<String> value(@Nullable Secret secret, String otherwise) {

@@ -68,9 +68,8 @@ final class Errors {
     if (reported != null) {
       return reported;
     }
-    boolean passing = status == 429 || (status >= 502 && status <= 504);
     return new QueryException(
-        passing ? Code.SOURCE_UNAVAILABLE : Code.SOURCE_FAILED,
+        Transport.isPassing(status) ? Code.SOURCE_UNAVAILABLE : Code.SOURCE_FAILED,
         "ClickHouse at %s answered with HTTP status %s%s"
             .formatted(endpoint, status, hint(endpoint, status, body)));
   }

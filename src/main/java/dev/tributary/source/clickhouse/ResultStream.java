@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
+import dev.tributary.source.Transport;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.subscription.MultiEmitter;
 import io.vertx.core.Context;
 import io.vertx.core.MultiMap;
-import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
@@ -69,7 +69,9 @@ final class ResultStream implements Http.Exchange {
                     .account()
                     .headers()
                     .subscribe()
-                    .with(headers -> onContext(() -> send(headers, emitter)), emitter::fail))
+                    .with(
+                        headers -> Transport.onContext(context, () -> send(headers, emitter)),
+                        emitter::fail))
         .invoke(this::consumed)
         .onCancellation()
         .invoke(this::leave);
@@ -206,14 +208,6 @@ final class ResultStream implements Http.Exchange {
     String id = running.getAndSet(null);
     if (id != null) {
       server.control().kill(id);
-    }
-  }
-
-  private void onContext(Runnable work) {
-    if (context.equals(Vertx.currentContext()) && Context.isOnEventLoopThread()) {
-      work.run();
-    } else {
-      context.runOnContext(_ -> work.run());
     }
   }
 }

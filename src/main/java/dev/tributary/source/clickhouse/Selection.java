@@ -31,15 +31,7 @@ record Selection(String source, @Nullable String table, List<String> databases, 
         definition.name(),
         name(definition, "table"),
         database == null ? allowedSchemas(definition) : List.of(database),
-        flag(definition, "final", false));
-  }
-
-  static boolean flag(SourceDefinition definition, String option, boolean otherwise) {
-    String value = definition.options().getOrDefault(option, String.valueOf(otherwise));
-    if (!value.matches("(?i)true|false")) {
-      throw definition.refuse("options." + option, "must be true or false");
-    }
-    return Boolean.parseBoolean(value);
+        definition.flag("final", false));
   }
 
   private static void checkKeys(SourceDefinition definition) {

@@ -8,7 +8,6 @@ import io.grpc.Status.Code;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
-import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
@@ -47,7 +46,8 @@ final class GrpcCall implements Flow.Subscription {
 
   void start(Opener opener, Buffer body) {
     subscriber.onSubscribe(this);
-    onContext(
+    Transport.onContext(
+        context,
         () ->
             opener
                 .send(opened -> send(opened, body))
@@ -57,7 +57,8 @@ final class GrpcCall implements Flow.Subscription {
 
   @Override
   public void request(long count) {
-    onContext(
+    Transport.onContext(
+        context,
         () -> {
           if (response == null) {
             earlyDemand = earlyDemand + count < 0 ? Long.MAX_VALUE : earlyDemand + count;
@@ -70,15 +71,7 @@ final class GrpcCall implements Flow.Subscription {
   @Override
   public void cancel() {
     cancelled = true;
-    onContext(this::abandon);
-  }
-
-  private void onContext(Runnable action) {
-    if (context.equals(Vertx.currentContext()) && Context.isOnEventLoopThread()) {
-      action.run();
-    } else {
-      context.runOnContext(_ -> action.run());
-    }
+    Transport.onContext(context, this::abandon);
   }
 
   private Future<HttpClientResponse> send(HttpClientRequest opened, Buffer body) {
@@ -116,10 +109,9 @@ final class GrpcCall implements Flow.Subscription {
       finish(answer.headers());
     } else if (answer.statusCode() != 200 || type == null || !type.startsWith("application/grpc")) {
       int http = answer.statusCode();
-      boolean passing = http == 429 || (http >= 502 && http <= 504);
       fail(
           new GrpcStatus(
-              passing ? Code.UNAVAILABLE : Code.UNKNOWN,
+              Transport.isPassing(http) ? Code.UNAVAILABLE : Code.UNKNOWN,
               "the answer is HTTP " + http + ", not Flight",
               null));
     } else if (!ended) {

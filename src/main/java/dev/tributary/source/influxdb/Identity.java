@@ -1,12 +1,9 @@
 package dev.tributary.source.influxdb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tributary.batch.QueryException;
 import dev.tributary.source.Secret;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.MultiMap;
-import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +17,6 @@ import org.jspecify.annotations.Nullable;
 record Identity(Map<String, String> headers, @Nullable Secret token) {
   static final String DATABASE = "database";
   static final String AUTHORIZATION = "authorization";
-
-  static String basic(String username, String password) {
-    return "Basic "
-        + Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
-  }
 
   static boolean fitsHeader(String value) {
     return value.chars().allMatch(c -> c >= ' ' && c <= '~');

@@ -5,6 +5,7 @@ import dev.tributary.source.Endpoint;
 import dev.tributary.source.Secret;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.Tls;
+import dev.tributary.source.Transport;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.List;
@@ -83,7 +84,7 @@ record InfluxOptions(Endpoint endpoint, Tls tls, Identity identity, Relation rel
     String username = definition.options().get(USERNAME);
     if (username != null || definition.options().containsKey(PASSWORD)) {
       String login =
-          Identity.basic(username == null ? "" : username, required(definition, PASSWORD));
+          Transport.basic(username == null ? "" : username, required(definition, PASSWORD));
       headers.putIfAbsent(Identity.AUTHORIZATION, login);
     }
     return new Identity(

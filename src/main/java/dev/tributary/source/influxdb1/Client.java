@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tributary.source.HttpPool;
 import dev.tributary.source.SourceServices;
+import dev.tributary.source.Transport;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
@@ -11,7 +12,6 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.PoolOptions;
 import java.net.URLEncoder;
-import java.util.Base64;
 import java.util.List;
 
 /** One source's connections. */
@@ -69,11 +69,7 @@ final class Client implements AutoCloseable {
         : Uni.combine()
             .all()
             .unis(login.user().value(), login.password().value())
-            .with(
-                (user, password) ->
-                    "Basic "
-                        + Base64.getEncoder()
-                            .encodeToString((user + ":" + password).getBytes(UTF_8)));
+            .with(Transport::basic);
   }
 
   @Override

@@ -97,10 +97,9 @@ final class Exchange {
 
   private void refused(int status, Buffer text, MultiEmitter<? super Buffer> out) {
     String reason = Answer.errorIn(text.getBytes());
-    boolean busy = status == 429 || (status > 501 && status < 505);
     fail(
         out,
-        busy ? Code.SOURCE_UNAVAILABLE : Code.SOURCE_FAILED,
+        Transport.isPassing(status) ? Code.SOURCE_UNAVAILABLE : Code.SOURCE_FAILED,
         "answered with HTTP status "
             + status
             + (reason == null ? "" : ": " + reason)

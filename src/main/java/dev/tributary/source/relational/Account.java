@@ -32,10 +32,7 @@ record Account(
     if (user == null) {
       throw definition.refuse("options.user_env", "is required, or else user_file");
     }
-    String receives = definition.options().getOrDefault("receive_rows", "true");
-    if (!receives.matches("(?i)true|false")) {
-      throw definition.refuse("options.receive_rows", "must be true or false");
-    }
+    boolean receivesRows = definition.flag("receive_rows", true);
     // It would end the name in the login message, and what follows would be read as settings.
     if (url.database().indexOf(0) >= 0) {
       throw definition.refuse("connection_string", "has a NUL in the database's name");
@@ -48,7 +45,7 @@ record Account(
         Tls.of(definition, secure, "an ssl_mode of required or stricter", services.vertx()),
         user,
         Secret.named(definition, "pass", services),
-        Boolean.parseBoolean(receives));
+        receivesRows);
   }
 
   /** Completes a product's options, with the credentials as they are now. */

@@ -37,6 +37,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ParquetWriterTest {
+  private static final ParquetOptions USUAL =
+      new ParquetOptions(Codec.ZSTD, ParquetOptions.Precision.NANOS, 16 << 20, Set.of(), Map.of());
+
   private static final Type POINT =
       Type.struct(List.of(new Field("x", Type.BIGINT), new Field("y", Type.list(Type.VARCHAR))));
 
@@ -127,7 +130,7 @@ class ParquetWriterTest {
   void pagesOfNoiseThatAreStoredRawAreStillZstd() throws IOException {
     long[] noise = new Random(4).longs(200_000).toArray();
     List<List<Object>> rows = LongStream.of(noise).mapToObj(value -> row(value)).toList();
-    Path file = write(List.of(Type.BIGINT), rows, ParquetOptions.DEFAULT);
+    Path file = write(List.of(Type.BIGINT), rows, USUAL);
     String all = Long.toString(LongStream.of(noise).reduce(0, (a, b) -> a ^ b));
 
     assertThat(duckDb("SELECT bit_xor(c0) FROM '" + file + "'")).containsExactly(all);
@@ -188,7 +191,7 @@ class ParquetWriterTest {
         write(
             List.of(Type.DOUBLE, Type.VARCHAR, Type.DOUBLE),
             List.of(row(1.0, "a", 0.0), row(Double.NaN, longText, 0.0)),
-            ParquetOptions.DEFAULT);
+            USUAL);
 
     assertThat(duckDb("SELECT count(*) FROM '%s' WHERE c0 > 5 AND c1 > 'y'".formatted(file)))
         .containsExactly("1");
@@ -199,7 +202,7 @@ class ParquetWriterTest {
 
   @Test
   void aFileWithoutRowsKeepsItsColumns() throws IOException {
-    Path file = write(List.of(Type.BIGINT, Type.VARCHAR), List.of(), ParquetOptions.DEFAULT);
+    Path file = write(List.of(Type.BIGINT, Type.VARCHAR), List.of(), USUAL);
 
     assertThat(pyarrow(file)).map(JsonNode::toString).containsExactly("[\"int64\",\"string\"]");
     assertThat(duckDb("SELECT count(c1) FROM '" + file + "'")).containsExactly("0");
@@ -230,7 +233,7 @@ class ParquetWriterTest {
   void twoColumnsOfOneNameAreRefused() {
     Field field = new Field("id", Type.BIGINT);
 
-    assertThatThrownBy(() -> new ParquetWriter(List.of(field, field), ParquetOptions.DEFAULT))
+    assertThatThrownBy(() -> new ParquetWriter(List.of(field, field), USUAL))
         .hasMessageContainingAll("'id'", "alias");
   }
 
