@@ -11,6 +11,13 @@ say() { printf '%s\n' "$*" >&2; }
 die() { say "error: $*"; exit 1; }
 have() { command -v "$1" > /dev/null; }
 
+# serve SIGNAL COMMAND...: becomes COMMAND, which gets SIGNAL when stdin closes.
+serve() {
+  exec 3<&0
+  { cat <&3 && kill "-$1" $$; } > /dev/null 2>&1 &
+  exec "${@:2}" < /dev/null 3<&-
+}
+
 # cached DIRECTORY COMMAND...: has COMMAND fill DIRECTORY, unless an earlier run completed it.
 # Concurrent runs take turns, and the lock ends with the process that holds it.
 cached() {

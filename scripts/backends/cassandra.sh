@@ -82,13 +82,11 @@ for package in java.io java.lang java.lang.reflect java.math java.net java.nio j
   opens+=("--add-opens=java.base/$package=ALL-UNNAMED")
 done
 
-exec 3<&0
-{ cat <&3 && kill -KILL $$; } > /dev/null 2>&1 &
-exec "$jdk/bin/java" "${size[@]}" "${opens[@]}" --add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED \
+serve KILL "$jdk/bin/java" "${size[@]}" "${opens[@]}" --add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED \
   -javaagent:"$(echo "$jars"/jamm-*.jar)" -cp "$jars/*" \
   -Dlogback.configurationFile="$ROOT/scripts/backends/cassandra/logback.xml" \
   -Dcassandra.config="file://$data/cassandra.yaml" -Dcassandra.storagedir="$data" -Dcassandra.triggers_dir="$data/triggers" \
   -Dcassandra-foreground=yes -Dcassandra.skip_wait_for_gossip_to_settle=0 -Dcassandra.ring_delay_ms=0 \
   -Dcassandra.superuser_setup_delay_ms=0 -Dcassandra.auth_bcrypt_gensalt_log2_rounds=4 \
   -Dcassandra.unsafesystem=true -Dcassandra.test.flush_local_schema_changes=false -Dcassandra.skip_sync=true \
-  org.apache.cassandra.service.CassandraDaemon < /dev/null 3<&-
+  org.apache.cassandra.service.CassandraDaemon

@@ -20,10 +20,3 @@ read_arguments() {
   fi
   settings=("$@")
 }
-
-# serve SIGNAL COMMAND...: becomes COMMAND, which gets SIGNAL when stdin closes.
-serve() {
-  exec 3<&0
-  { cat <&3 && kill "-$1" $$; } > /dev/null 2>&1 &
-  exec "${@:2}" < /dev/null 3<&-
-}

@@ -11,8 +11,6 @@ mongod=$(conda_env mongo mongodb=8)/bin/mongod
 [[ ${1:-} != fetch ]] || exit 0
 [[ ${1:-} == --port && ${3:-} == --data && -n ${4:-} ]] || die "usage: scripts/backend mongo --port N --data DIRECTORY"
 mkdir -p "$4"
-exec 3<&0
-{ cat <&3 && kill $$; } > /dev/null 2>&1 &
-exec "$mongod" --port "$2" --dbpath "$4" --bind_ip 127.0.0.1 --nounixsocket --quiet \
+serve TERM "$mongod" --port "$2" --dbpath "$4" --bind_ip 127.0.0.1 --nounixsocket --quiet \
   --wiredTigerCacheSizeGB "${MONGO_CACHE_GB:-0.25}" --setParameter diagnosticDataCollectionEnabled=false \
-  "${@:5}" < /dev/null 3<&-
+  "${@:5}"
