@@ -150,14 +150,23 @@ public abstract class FaultContract {
   @EnumSource
   final void anAnswerThatBreaksOffIsNeverShort(Break how) {
     Random random = new Random(how.name().hashCode());
+    int largeBroken = 0;
     for (int i = 0; i < 12; i++) {
       boolean large = i % 2 == 0;
-      proxy.breakOnce(1 + random.nextLong(large ? bytesOfMany : bytesOfFew), how);
+      long bytes = 1 + random.nextLong(large ? bytesOfMany : bytesOfFew);
+      if (spreadsOverConnections()) {
+        proxy.breakOnceInAll(bytes, how);
+      } else {
+        proxy.breakOnce(bytes, how);
+      }
       boolean _ = large ? isRightUnlessAnError("many", many) : isRightUnlessAnError("few", FEW);
+      largeBroken += large && !proxy.isAboutToBreak() ? 1 : 0;
       proxy.heal();
       // The next fault is to meet a result, not a handshake.
       Eventually.holds(() -> isRightUnlessAnError("few", FEW));
     }
+    // An answer may be a little shorter than the one that was measured.
+    assertThat(largeBroken).as("Of six large answers, those that broke").isGreaterThan(2);
   }
 
   @Test

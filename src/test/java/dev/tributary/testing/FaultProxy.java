@@ -40,7 +40,7 @@ public final class FaultProxy implements AutoCloseable {
     TRUNCATE_AT_PAUSE
   }
 
-  private record Fault(long after, Break how) {}
+  private record Fault(long after, boolean inAll, Break how) {}
 
   private final URI target;
   private final SSLContext tls;
@@ -138,7 +138,17 @@ public final class FaultProxy implements AutoCloseable {
   /** Ends the first connection that carries this many more response bytes, and no other. */
   public void breakOnce(long bytes, Break how) {
     restartCounts();
-    once.set(new Fault(bytes, how));
+    once.set(new Fault(bytes, false, how));
+  }
+
+  /** Ends the one connection that brings all of them together to this many more response bytes. */
+  public void breakOnceInAll(long bytes, Break how) {
+    once.set(new Fault(responseBytes.get() + bytes, true, how));
+  }
+
+  /** Whether a connection is still to be broken. */
+  public boolean isAboutToBreak() {
+    return once.get() != null;
   }
 
   /** As a firewall that has lost its state: each open connection is reset when it is next used. */
@@ -278,8 +288,9 @@ public final class FaultProxy implements AutoCloseable {
         for (int offset = 0; offset < count; ) {
           Fault fault = once.get();
           boolean exact = fault != null && fault.how() != Break.TRUNCATE_AT_PAUSE;
-          long limit = Math.min(Math.min(stallAfter, cutAfter), exact ? fault.after() : NEVER);
-          int wanted = Math.clamp(limit - carried.get(), 0, count - offset);
+          long room = Math.min(stallAfter, cutAfter) - carried.get();
+          int wanted =
+              Math.clamp(Math.min(room, exact ? bytesBefore(fault) : NEVER), 0, count - offset);
           int length =
               (int) Math.min(wanted, allowance.getAndUpdate(left -> Math.max(0, left - wanted)));
           carried.addAndGet(length);
@@ -290,7 +301,7 @@ public final class FaultProxy implements AutoCloseable {
             return;
           }
           if (fault != null
-              && carried.get() >= fault.after()
+              && bytesBefore(fault) <= 0
               && (exact || from.available() == 0)
               && once.compareAndSet(fault, null)) {
             accepted.setSoLinger(fault.how() == Break.RESET, 0);
@@ -301,6 +312,10 @@ public final class FaultProxy implements AutoCloseable {
           }
         }
       }
+    }
+
+    private long bytesBefore(Fault fault) {
+      return fault.after() - (fault.inAll() ? responseBytes : carried).get();
     }
 
     void close() {
