@@ -113,7 +113,8 @@ class OverloadIT {
     try {
       readers.forEach(reader -> assertThat(reader.status()).isEqualTo(200));
       assertOthersAreServed();
-      assertThat(server.metric("tributary_queries_running")).isEqualTo(readers.size());
+      // The lookup gives up its place only after its answer has left.
+      Eventually.holds(() -> server.metric("tributary_queries_running") == readers.size());
       assertThat(server.metric("tributary_memory_response_used_bytes"))
           .isLessThan(readers.size() * (2 << 20));
       assertThat(server.metric("tributary_memory_arrow_used_bytes"))
