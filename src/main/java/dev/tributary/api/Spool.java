@@ -2,6 +2,8 @@ package dev.tributary.api;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Buffer;
+import dev.tributary.batch.QueryException;
+import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.SpillFile;
 import dev.tributary.batch.Stage;
 import io.netty.buffer.ByteBuf;
@@ -13,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  * long it is and whether it was cut.
  */
 final class Spool implements Stage<Chunk, Chunk> {
+  private static final String WHY =
+      ". In this form a large result goes to disk before it is sent; to have it streamed, ask in"
+          + " HTTP/1.1 or later with 'TE: trailers'";
+
   private final ByteBufAllocator allocator;
   private @Nullable Chunk whole;
   private @Nullable SpillFile file;
@@ -49,6 +55,10 @@ final class Spool implements Stage<Chunk, Chunk> {
       complete = input.isLast();
       compressed = input.isCompressed();
       truncated = input.truncated();
+    } catch (QueryException e) {
+      throw e.code() == Code.OUT_OF_DISK
+          ? new QueryException(e.code(), e.getMessage() + WHY, e)
+          : e;
     } finally {
       input.release();
     }

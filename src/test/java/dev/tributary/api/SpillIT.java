@@ -59,6 +59,14 @@ class SpillIT {
   }
 
   @Test
+  void aResultThatMustBeWholeStopsAtTheDiskLimitAndSaysHowToStreamIt() {
+    String body =
+        "{\"sql\": \"SELECT number, repeat('x', 30) AS text FROM numbers\", \"max_rows\": 1e18}";
+    assertThat(server.post("/query?format=csv", body).error(507, "out_of_disk"))
+        .contains("64 MiB", "TE: trailers");
+  }
+
+  @Test
   void anAnalyzedPlanShowsWhatWasSpilled() {
     assertThat(server.query("EXPLAIN ANALYZE " + DISTINCT).text()).contains("spilled=");
   }
