@@ -98,7 +98,7 @@ public interface Settings {
 
   /** Limits on queries. */
   interface Query {
-    /** The deadline, from a request's arrival to its last byte. */
+    /** The deadline for a request's body to arrive, and again from then to the last byte. */
     @WithDefault("30s")
     Duration timeout();
 
