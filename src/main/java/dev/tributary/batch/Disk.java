@@ -46,7 +46,7 @@ public final class Disk {
     if (used.getAndUpdate(now -> now > ceiling ? now : now + bytes) > ceiling) {
       throw new QueryException(
           Code.OUT_OF_DISK,
-          "The query does not fit its memory, and running queries have used up the %d MiB of disk they share"
+          "The query has to spill, and running queries have used up the %d MiB of disk they share"
               .formatted(limit >> 20));
     }
     written.addAndGet(bytes);

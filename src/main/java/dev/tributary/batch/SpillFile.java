@@ -143,7 +143,7 @@ public final class SpillFile implements AutoCloseable {
         };
     return new QueryException(
         Code.OUT_OF_DISK,
-        "The query does not fit its memory, and cannot " + action + " a spill file: " + reason,
+        "The query has to spill, and cannot " + action + " a spill file: " + reason,
         cause);
   }
 }
