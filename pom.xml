@@ -516,7 +516,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${test.jvm}</argLine>
+          <argLine>${test.jvm} -XX:TieredStopAtLevel=1</argLine>
         </configuration>
         <executions>
           <execution>

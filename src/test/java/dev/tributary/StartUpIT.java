@@ -46,9 +46,9 @@ class StartUpIT {
 
   @Test
   void unknownTypeIsRefusedWithTheListOfOurs() {
-    files.source("legacy", "postgres", "postgres://user:hunter2@127.0.0.1/db");
+    files.source("legacy", "redis", "redis://user:hunter2@127.0.0.1/db");
     assertRefused(
-        files.launch(), 1, "context.yaml:", "'legacy'", "'postgres'", "clickhouse, csv, influxdb");
+        files.launch(), 1, "context.yaml:", "'legacy'", "'redis'", "cassandra, clickhouse, csv");
   }
 
   @Test

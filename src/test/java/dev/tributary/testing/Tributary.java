@@ -111,6 +111,8 @@ public final class Tributary implements AutoCloseable {
         command.addAll(runtimeOptions);
       } else {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // A process that lives for seconds never repays the optimising compiler.
+        command.add("-XX:TieredStopAtLevel=1");
         command.addAll(runtimeOptions);
         command.addAll(List.of("-jar", "target/quarkus-app/quarkus-run.jar"));
       }
