@@ -170,14 +170,19 @@ class Trino(Contender):
         self._uncounted.append(pages[0])
         return pages
 
-    def run(self, sql):
+    def run(self, sql, patience=30):
         pages = [self._client.call("/v1/statement", sql)]
         while following := self._NEXT.search(pages[-1], 0, 2000):
             if len(pages) > self._MOST_PAGES:
                 raise Failure("Trino's answer does not end")
             pages.append(self._client.call(following[1].decode() + "?targetResultSize=16MB"))
         if b'"state":"FAILED"' in pages[-1]:
-            raise Failure(json.loads(pages[-1])["error"]["message"])
+            error = json.loads(pages[-1])["error"]
+            # A new server answers from its catalogs some seconds before it offers itself as a worker.
+            if error["errorName"] == "NO_NODES_AVAILABLE" and patience:
+                time.sleep(1)
+                return self.run(sql, patience - 1)
+            raise Failure(error["message"])
         return pages
 
     def rows(self, answer):

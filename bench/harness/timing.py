@@ -93,6 +93,9 @@ class Timer:
         def alone(name, contender, result, request):
             before = [clock() for clock in contender.clocks]
             seconds, answer = self._call(contender, workload, request)
+            if contender.clocks and len(contenders) == 1:
+                # A running thread's time reaches its process's clock only when it sleeps, or at a tick.
+                time.sleep(0.002)
             result.cpu_seconds.append([clock() - start for clock, start in zip(contender.clocks, before)])
             result.seconds.append(seconds)
             result.busy_seconds += seconds
