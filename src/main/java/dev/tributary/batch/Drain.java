@@ -1,6 +1,7 @@
 package dev.tributary.batch;
 
 import io.smallrye.mutiny.helpers.Subscriptions;
+import io.smallrye.mutiny.subscription.MultiSubscriber;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * until there is nothing to do, unless another thread is doing so: steps never overlap.
  */
 public abstract class Drain implements Flow.Subscription {
+  protected final MultiSubscriber<? super Batch> downstream;
   protected final AtomicLong demand = new AtomicLong();
   protected final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   protected volatile boolean ended;
@@ -19,12 +21,19 @@ public abstract class Drain implements Flow.Subscription {
   /** Starts at one, so that nothing happens until the subscription is handed over. */
   private final AtomicInteger signals = new AtomicInteger(1);
 
+  protected Drain(MultiSubscriber<? super Batch> downstream) {
+    this.downstream = downstream;
+  }
+
   /** Does something that is due, and says whether more may be. */
   protected abstract boolean step();
 
+  /** Takes the place of {@link #step} once the stream has ended or failed. It may run again. */
+  protected abstract void release();
+
   /** Hands this to its subscriber, and takes the first steps. */
-  public final void start(Flow.Subscriber<?> subscriber) {
-    subscriber.onSubscribe(this);
+  public final void start() {
+    downstream.onSubscribe(this);
     drain();
   }
 
@@ -48,9 +57,23 @@ public abstract class Drain implements Flow.Subscription {
 
   private void drain() {
     for (int seen = 1; seen != 0; ) {
-      if (!step()) {
+      if (hasStopped() || !step()) {
         seen = signals.addAndGet(-seen);
       }
     }
+  }
+
+  private boolean hasStopped() {
+    Throwable cause = failure.get();
+    if (!ended && cause == null) {
+      return false;
+    }
+    boolean heard = !ended;
+    ended = true;
+    release();
+    if (heard && cause != null) {
+      downstream.onFailure(cause);
+    }
+    return true;
   }
 }

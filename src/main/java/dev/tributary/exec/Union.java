@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Flow;
-import org.jspecify.annotations.Nullable;
 
 /**
  * UNION ALL: the batches of several inputs, as they come. Mutiny's merge would drop the batches
@@ -31,28 +30,22 @@ final class Union extends AbstractMulti<Batch> {
 
   @Override
   public void subscribe(MultiSubscriber<? super Batch> downstream) {
-    new Merge(downstream).start(downstream);
+    new Merge(downstream).start();
   }
 
   private record Arrival(Batch batch, Flow.Subscription from) {}
 
   private final class Merge extends Drain {
-    private final MultiSubscriber<? super Batch> downstream;
     private final Iterator<Multi<Batch>> unstarted = inputs.iterator();
     private final Set<Input> running = ConcurrentHashMap.newKeySet();
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
 
     Merge(MultiSubscriber<? super Batch> downstream) {
-      this.downstream = downstream;
+      super(downstream);
     }
 
     @Override
     protected boolean step() {
-      Throwable cause = failure.get();
-      if (ended || cause != null) {
-        stop(cause);
-        return false;
-      }
       if (running.size() < AT_ONCE && unstarted.hasNext() && arrivals.size() < AT_ONCE) {
         Input input = new Input();
         running.add(input);
@@ -77,16 +70,12 @@ final class Union extends AbstractMulti<Batch> {
       return true;
     }
 
-    private void stop(@Nullable Throwable cause) {
-      boolean heard = !ended;
-      ended = true;
+    @Override
+    protected void release() {
       running.forEach(input -> input.subscription.cancel());
       running.clear();
       for (Arrival left = arrivals.poll(); left != null; left = arrivals.poll()) {
         left.batch().close();
-      }
-      if (heard && cause != null) {
-        downstream.onFailure(cause);
       }
     }
 

@@ -67,7 +67,7 @@ final class PartStream extends AbstractMulti<Batch> {
 
   @Override
   public void subscribe(MultiSubscriber<? super Batch> downstream) {
-    new Run(downstream).start(downstream);
+    new Run(downstream).start();
   }
 
   /** A part on its way. While it is running, all but its queue belongs to the worker. */
@@ -95,8 +95,6 @@ final class PartStream extends AbstractMulti<Batch> {
   }
 
   private final class Run extends Drain {
-    private final MultiSubscriber<? super Batch> downstream;
-
     /** The most that one part has held for its cursor. */
     private final AtomicLong footprint = new AtomicLong();
 
@@ -107,16 +105,11 @@ final class PartStream extends AbstractMulti<Batch> {
     private final Deque<Slot> later = new ArrayDeque<>(List.of(new Slot(root)));
 
     Run(MultiSubscriber<? super Batch> downstream) {
-      this.downstream = downstream;
+      super(downstream);
     }
 
     @Override
     protected boolean step() {
-      Throwable cause = failure.get();
-      if (ended || cause != null) {
-        stop(cause);
-        return false;
-      }
       fillWindow();
       if (window.isEmpty()) {
         ended = true;
@@ -252,9 +245,8 @@ final class PartStream extends AbstractMulti<Batch> {
     }
 
     /** A part that is still running is cleared away when it signals. */
-    private void stop(@Nullable Throwable cause) {
-      boolean heard = !ended;
-      ended = true;
+    @Override
+    protected void release() {
       later.clear();
       for (Slot slot : window) {
         if (!slot.running) {
@@ -263,9 +255,6 @@ final class PartStream extends AbstractMulti<Batch> {
             left.close();
           }
         }
-      }
-      if (heard && cause != null) {
-        downstream.onFailure(cause);
       }
     }
   }
