@@ -1,5 +1,6 @@
 package dev.tributary.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -9,8 +10,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
@@ -20,8 +19,6 @@ import org.openqa.selenium.remote.RemoteWebDriver;
 
 /** Headless Chromium. Names under {@code .test} lead to loopback, and no other name resolves. */
 public final class Browser implements AutoCloseable {
-  private static final Pattern PORT = Pattern.compile("successfully on port (\\d+)\\.");
-
   private final Process server;
   private final RemoteWebDriver driver;
 
@@ -30,14 +27,16 @@ public final class Browser implements AutoCloseable {
     assumeTrue(Command.of("scripts/tool", "chromedriver").run().code() == 0, "needs Chromium");
     Path directory = Cleanup.temporaryDirectory();
     Path log = directory.resolve("log");
+    // Given port 0, it takes one that is free for IPv6, and exits if that is taken for IPv4.
+    int port = Ports.free();
     server =
-        new ProcessBuilder(Command.tool("chromedriver").with("--port=0").words())
+        new ProcessBuilder(Command.tool("chromedriver").with("--port=" + port).words())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
     Cleanup.atExit(this);
-    Matcher port = PORT.matcher("");
-    Eventually.holds(() -> port.reset(Tributary.read(log)).find());
+    Eventually.holds(() -> !server.isAlive() || Tributary.read(log).contains("successfully"));
+    assertThat(server.isAlive()).as("ChromeDriver runs: %s", Tributary.read(log)).isTrue();
     ChromeOptions options =
         new ChromeOptions()
             .setBinary(Command.tool("chromium").words().getFirst())
@@ -57,9 +56,7 @@ public final class Browser implements AutoCloseable {
       options.addArguments("--no-sandbox");
     }
     options.setCapability("goog:loggingPrefs", Map.of("browser", "SEVERE"));
-    driver =
-        new RemoteWebDriver(
-            URI.create("http://127.0.0.1:" + port.group(1)).toURL(), options, false);
+    driver = new RemoteWebDriver(URI.create("http://127.0.0.1:" + port).toURL(), options, false);
   }
 
   public RemoteWebDriver driver() {

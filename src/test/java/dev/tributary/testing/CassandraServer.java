@@ -43,7 +43,7 @@ public final class CassandraServer {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static CassandraServer shared;
 
-  private final int[] ports = BackendProcess.freePorts(2);
+  private final int[] ports = {Ports.free(), Ports.free()};
   private final CqlSession session;
 
   private CassandraServer() {

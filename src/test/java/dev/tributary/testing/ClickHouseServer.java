@@ -47,7 +47,7 @@ public final class ClickHouseServer {
   }
 
   private static ClickHouseServer start() {
-    int[] ports = BackendProcess.freePorts(2);
+    int[] ports = {Ports.free(), Ports.free()};
     int port = ports[0];
     String data = "--data=" + Cleanup.temporaryDirectory();
     BackendProcess.start(port, "clickhouse", "--port=" + port, "--tcp-port=" + ports[1], data);

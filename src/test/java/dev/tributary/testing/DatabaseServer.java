@@ -47,7 +47,7 @@ public final class DatabaseServer {
     if (administrator != null) {
       return this;
     }
-    port = BackendProcess.freePorts(1)[0];
+    port = Ports.free();
     Certificates files = Certificates.shared();
     Object[] arguments = {
       type,

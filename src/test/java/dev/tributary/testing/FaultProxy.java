@@ -51,7 +51,7 @@ public final class FaultProxy implements AutoCloseable {
   private final AtomicLong responseBytes = new AtomicLong();
   private final AtomicLong allowance = new AtomicLong(NEVER);
   private final AtomicReference<Fault> once = new AtomicReference<>();
-  private final int port;
+  private final int port = Ports.free();
   private ServerSocket listener;
   private Thread acceptor;
   private volatile long stallAfter = NEVER;
@@ -62,7 +62,7 @@ public final class FaultProxy implements AutoCloseable {
     Assumptions.assumeTrue(target.getScheme().equals("http"), "needs a server without TLS");
     this.tls = tls;
     this.needClientCertificate = needClientCertificate;
-    this.port = listen(0);
+    listen();
   }
 
   /** A proxy to the host and port of an http URL. An https URL skips the calling test. */
@@ -109,7 +109,7 @@ public final class FaultProxy implements AutoCloseable {
   /** Listens again on the same port. */
   public synchronized void up() {
     if (listener.isClosed()) {
-      listen(port);
+      listen();
     }
   }
 
@@ -190,14 +190,13 @@ public final class FaultProxy implements AutoCloseable {
     links.forEach(link -> link.carried.set(0));
   }
 
-  private int listen(int wanted) {
+  private void listen() {
     try {
       ServerSocket socket = new ServerSocket();
       socket.setReuseAddress(true);
-      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), wanted), 1024);
+      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
       listener = socket;
       acceptor = Thread.startVirtualThread(() -> accept(socket));
-      return socket.getLocalPort();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

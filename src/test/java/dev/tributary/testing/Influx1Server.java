@@ -28,7 +28,7 @@ public final class Influx1Server {
   private final String url;
 
   private Influx1Server() {
-    int[] ports = BackendProcess.freePorts(2);
+    int[] ports = {Ports.free(), Ports.free()};
     Path directory = Cleanup.temporaryDirectory();
     String settings =
         """

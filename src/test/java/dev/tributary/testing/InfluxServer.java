@@ -71,7 +71,7 @@ public final class InfluxServer {
   }
 
   private static InfluxServer start() {
-    int[] ports = BackendProcess.freePorts(2);
+    int[] ports = {Ports.free(), Ports.free()};
     BackendProcess.start(
         ports[1], "influxdb", "--port=" + ports[0], "--http-port=" + ports[1], "--token=" + TOKEN);
     String host = "http://127.0.0.1:";

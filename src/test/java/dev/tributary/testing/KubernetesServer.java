@@ -13,7 +13,7 @@ public final class KubernetesServer implements AutoCloseable {
 
   public KubernetesServer() throws IOException {
     Path directory = Cleanup.temporaryDirectory();
-    int[] ports = BackendProcess.freePorts(3);
+    int[] ports = {Ports.free(), Ports.free(), Ports.free()};
     String etcd = "http://127.0.0.1:" + ports[0];
     String peer = "http://127.0.0.1:" + ports[1];
     stopEtcd =

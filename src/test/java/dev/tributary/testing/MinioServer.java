@@ -17,7 +17,7 @@ public final class MinioServer {
       Client.s3().region("us-east-1").accessKey(KEY).secretKey(KEY).retryMaxAttempts(1).build();
 
   private MinioServer() {
-    int port = BackendProcess.freePorts(1)[0];
+    int port = Ports.free();
     url = "http://127.0.0.1:" + port;
     String data = Cleanup.temporaryDirectory().toString();
     BackendProcess.start(port, "minio", "server", data, "--address", "127.0.0.1:" + port);

@@ -37,7 +37,7 @@ public final class MongoServer {
 
   private MongoServer(String... options) {
     DRIVER_LOG.setLevel(Level.SEVERE);
-    port = BackendProcess.freePorts(1)[0];
+    port = Ports.free();
     String data = Cleanup.temporaryDirectory().toString();
     BackendProcess.start(
         port,

@@ -33,7 +33,7 @@ public final class PrometheusServer implements AutoCloseable {
         """
             .formatted(apiKey, target.port());
     Path config = Files.writeString(directory.resolve("config"), yaml);
-    int port = BackendProcess.freePorts(1)[0];
+    int port = Ports.free();
     url = "http://127.0.0.1:" + port;
     stop =
         BackendProcess.start(
