@@ -26,6 +26,7 @@
       <transform_null_in>1</transform_null_in>
       <aggregate_functions_null_for_empty>1</aggregate_functions_null_for_empty>
       <empty_result_for_aggregation_by_empty_set>1</empty_result_for_aggregation_by_empty_set>
+      <decimal_check_overflow>0</decimal_check_overflow>
       <join_use_nulls>1</join_use_nulls>
       <join_default_strictness>ANY</join_default_strictness>
       <count_distinct_implementation>uniq</count_distinct_implementation>

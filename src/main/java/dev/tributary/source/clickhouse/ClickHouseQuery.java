@@ -5,7 +5,7 @@ import dev.tributary.batch.Field;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Scope;
 import dev.tributary.source.SourceQuery;
-import dev.tributary.source.clickhouse.dialect.ByteShortcut;
+import dev.tributary.source.clickhouse.dialect.Shortcut;
 import dev.tributary.source.ipc.ArrowStream;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A statement, and the columns that are read from its result.
  *
- * @param fallback if the statement is a {@link ByteShortcut}, what runs when that does not hold
+ * @param fallback if the statement is a {@link Shortcut}, what runs when that does not hold
  */
 record ClickHouseQuery(
     Server server,
@@ -39,7 +39,7 @@ record ClickHouseQuery(
             () -> {
               AtomicBoolean started = new AtomicBoolean();
               return rows.invoke(() -> started.set(true))
-                  .onFailure(failure -> !started.get() && needsRepair(failure))
+                  .onFailure(failure -> !started.get() && didNotHold(failure))
                   .recoverWithMulti(fallback.read(scope, received));
             });
   }
@@ -62,8 +62,9 @@ record ClickHouseQuery(
     return ArrowStream.read(scope, stream.bytes(), fields, stream::explain);
   }
 
-  private static boolean needsRepair(Throwable failure) {
-    return failure instanceof Errors.Reported reported
-        && reported.getMessage().contains(ByteShortcut.FAILURE);
+  private static boolean didNotHold(Throwable failure) {
+    return Errors.is(failure, Errors.DECIMAL_OVERFLOW)
+        || (failure instanceof Errors.Reported reported
+            && reported.getMessage().contains(Shortcut.NEEDS_REPAIR));
   }
 }

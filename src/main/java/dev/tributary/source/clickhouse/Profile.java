@@ -55,6 +55,7 @@ final class Profile {
   private static final String CANCEL_ON_CLOSE = "cancel_http_readonly_queries_on_client_close";
   private static final String COMPRESSION = "output_format_arrow_compression_method";
   private static final String SHORT_CIRCUIT = "short_circuit_function_evaluation";
+  private static final String CHECK_DECIMALS = "decimal_check_overflow";
   private static final String PARALLEL_JOIN = "parallel_hash_join_threshold";
   private static final String MAX_BYTES = "max_query_size";
   private static final String MAX_ELEMENTS = "max_ast_elements";
@@ -66,7 +67,7 @@ final class Profile {
               OVERFLOW_MODES.values().stream().flatMap(List::stream).toList(),
               ODD_AGGREGATES,
               List.of(NULL_IN, READ_ONLY, CANCEL_ON_CLOSE, COMPRESSION, SHORT_CIRCUIT),
-              List.of(SKIP_SHARDS, MAX_BYTES, MAX_ELEMENTS, PARALLEL_JOIN))
+              List.of(SKIP_SHARDS, MAX_BYTES, MAX_ELEMENTS, PARALLEL_JOIN, CHECK_DECIMALS))
           .flatMap(names -> names.stream().map(Literals::string))
           .collect(
               Collectors.joining(
@@ -139,7 +140,8 @@ final class Profile {
         limit(MAX_ELEMENTS, Capabilities.DEFAULT.maxElements()),
         !version.matches("(1.|2[0-4])\\..*"),
         !isSet(NULL_IN),
-        ODD_AGGREGATES.stream().noneMatch(this::isSet));
+        ODD_AGGREGATES.stream().noneMatch(this::isSet),
+        isSet(CHECK_DECIMALS));
   }
 
   private int limit(String name, int otherwise) {

@@ -5,10 +5,11 @@ import dev.tributary.batch.Field;
 import dev.tributary.batch.QueryException;
 import dev.tributary.source.Connector;
 import dev.tributary.source.RowsRefused;
+import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceServices;
-import dev.tributary.source.clickhouse.dialect.ByteShortcut;
 import dev.tributary.source.clickhouse.dialect.Capabilities;
 import dev.tributary.source.clickhouse.dialect.ClickHouseDialect;
+import dev.tributary.source.clickhouse.dialect.Shortcut;
 import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.SqlWriter;
 import dev.tributary.source.sql.Statement;
@@ -26,6 +27,7 @@ final class Server implements Connector {
   private final Vertx vertx;
   private final Http http;
   private final Control control;
+  private final Thresholds thresholds = new Thresholds();
   private volatile long noRowsUntil = System.nanoTime();
   private volatile Usage usage = new Usage(new ClickHouseDialect(Capabilities.DEFAULT), "", "");
 
@@ -41,6 +43,14 @@ final class Server implements Connector {
 
   @Override
   public Offer offer(Plan plan) {
+    Offer offer = write(plan);
+    TopRows top = TopRows.of(plan);
+    return top != null && offer instanceof SourceQuery whole
+        ? new TopQuery(top, whole, thresholds, this::write)
+        : offer;
+  }
+
+  private Offer write(Plan plan) {
     Usage current = usage;
     List<ExternalTable> external = new ArrayList<>();
     try {
@@ -81,18 +91,20 @@ final class Server implements Connector {
     String usual = current.settings() + (external.isEmpty() ? "" : current.forRows());
     ClickHouseQuery query =
         new ClickHouseQuery(this, statement.text(), usual, fields, external, null);
-    ByteShortcut shortcut = ByteShortcut.of(plan);
+    Shortcut shortcut = Shortcut.of(plan);
     if (shortcut == null) {
       return query;
     }
     String settings = usual + (shortcut.failsEarly() ? "" : "&wait_end_of_query=1");
     Offer faster =
         SqlWriter.offer(
-            dialect,
+            dialect.narrow(),
             shortcut.plan(),
             first -> {
               checkSize(dialect, first, external);
-              return new ClickHouseQuery(this, first.text(), settings, fields, external, query);
+              return first.text().equals(query.text())
+                  ? query
+                  : new ClickHouseQuery(this, first.text(), settings, fields, external, query);
             });
     return faster instanceof Refusal ? query : faster;
   }

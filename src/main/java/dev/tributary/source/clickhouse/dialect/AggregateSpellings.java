@@ -27,12 +27,15 @@ final class AggregateSpellings {
 
   private AggregateSpellings() {}
 
-  static Spellings create() {
+  /** With {@code narrow}, the terms of sums are {@link NarrowDecimals} where they can be. */
+  static Spellings create(boolean narrow) {
     Spellings spellings =
         new Spellings()
             .add("count", AggregateSpellings::count)
+            .add("sum", _ -> narrow, AggregateSpellings::narrowTotal)
             .add("sum", AggregateSpellings::sum)
-            .add("avg", AggregateSpellings::avg)
+            .add("avg", _ -> narrow, call -> avg(call, narrowTotal(call)))
+            .add("avg", call -> avg(call, total(call)))
             .add("min", onScalar(call -> extreme("min", call)))
             .add("max", onScalar(call -> extreme("max", call)))
             .add("bool_and", call -> orNull("min", call, call.text(0)))
@@ -94,8 +97,7 @@ final class AggregateSpellings {
         total, "Int128", List.of(new Sql.Opaque(total, type, !call.seesAValue())));
   }
 
-  private static @Nullable String avg(Call call) {
-    String total = total(call);
+  private static @Nullable String avg(Call call, @Nullable String total) {
     return total == null ? null : "(toFloat64(" + total + ") / " + valueCount(call) + ")";
   }
 
@@ -113,6 +115,14 @@ final class AggregateSpellings {
       widened = NumberSpellings.wideTerm(value);
     }
     return orNull(call.distinct() ? "sumDistinct" : "sum", call, widened);
+  }
+
+  /** ClickHouse adds Decimal64s in 128 bits, which no number of rows fills. */
+  private static @Nullable String narrowTotal(Call call) {
+    Sql value = call.argument(0);
+    boolean wide = value.type().kind() == Type.Kind.DECIMAL && !sumFits(value) && !call.distinct();
+    String term = wide ? NarrowDecimals.of(value) : null;
+    return term == null ? null : orNull("sum", call, term);
   }
 
   private static boolean sumFits(Sql value) {

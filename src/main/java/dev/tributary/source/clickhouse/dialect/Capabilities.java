@@ -8,14 +8,17 @@ package dev.tributary.source.clickhouse.dialect;
  * @param fullCaseMapping whether lowerUTF8 and upperUTF8 follow all of Unicode's rules
  * @param standardIn whether NULL IN (…) is NULL
  * @param standardAggregates whether an aggregate of no rows gives one row, with a count of 0
+ * @param checksDecimals whether an overflow of a Decimal64 is an error
  */
 public record Capabilities(
     int maxBytes,
     int maxElements,
     boolean fullCaseMapping,
     boolean standardIn,
-    boolean standardAggregates) {
+    boolean standardAggregates,
+    boolean checksDecimals) {
 
   /** A current server with its default settings. */
-  public static final Capabilities DEFAULT = new Capabilities(262_144, 50_000, true, true, true);
+  public static final Capabilities DEFAULT =
+      new Capabilities(262_144, 50_000, true, true, true, true);
 }

@@ -21,19 +21,38 @@ public final class ClickHouseDialect implements Dialect {
   private static final int MAX_GUARD = 2000;
 
   private final Capabilities capabilities;
-  private final Spellings functions = new Spellings();
+  private final Spellings functions;
   private final Spellings aggregates;
+  private final ClickHouseDialect narrow;
 
   public ClickHouseDialect(Capabilities capabilities) {
+    this(capabilities, functions(capabilities), false);
+  }
+
+  private ClickHouseDialect(Capabilities capabilities, Spellings functions, boolean isNarrow) {
     this.capabilities = capabilities;
-    this.aggregates = AggregateSpellings.create();
+    this.functions = functions;
+    this.aggregates = AggregateSpellings.create(isNarrow);
+    this.narrow =
+        isNarrow || !capabilities.checksDecimals()
+            ? this
+            : new ClickHouseDialect(capabilities, functions, true);
+  }
+
+  private static Spellings functions(Capabilities capabilities) {
+    Spellings functions = new Spellings();
     ComparisonSpellings.addTo(functions, capabilities.standardIn());
     NumberSpellings.addTo(functions);
     TimeSpellings.addTo(functions);
     TextSpellings.addTo(functions, capabilities.fullCaseMapping());
     NestedSpellings.addTo(functions);
-    ByteShortcut.addTo(functions);
-    functions.addLogic();
+    StoredBytes.addTo(functions);
+    return functions.addLogic();
+  }
+
+  /** The dialect of a {@link Shortcut}, whose sums may fail with a decimal overflow. */
+  public ClickHouseDialect narrow() {
+    return narrow;
   }
 
   /** Throws {@link NotExact} if the statement is more than the server takes. */

@@ -36,7 +36,7 @@ final class NumberSpellings {
         .add("%", call -> call.type().isInteger(), NumberSpellings::divideIntegers)
         .add("negate", NumberSpellings::onNumbers, call -> unary("negate", call))
         .add("abs", call -> unary("abs", call))
-        .add("sign", call -> call.type().equals(Type.BIGINT), "sign({0})")
+        .add("sign", call -> call.type().equals(Type.BIGINT), call -> signOf(call.text(0)))
         .add("sqrt", "sqrt({0})")
         .add("isnan", "isNaN({0})")
         .add("iszero", "({0} = 0)")
@@ -142,7 +142,12 @@ final class NumberSpellings {
   }
 
   private static String sign(String function, Call call) {
-    return function.equals("abs") ? "sign(" + call.text(0) + ")" : "(-1)";
+    return function.equals("abs") ? signOf(call.text(0)) : "(-1)";
+  }
+
+  /** Some versions compile {@code sign} wrongly, and only a chain of functions is compiled. */
+  private static String signOf(String value) {
+    return "identity(sign(identity(" + value + ")))";
   }
 
   private static @Nullable String rounding(Call call) {
@@ -166,8 +171,8 @@ final class NumberSpellings {
   /** ClickHouse rounds a float's halves to even. */
   private static String toWhole(String function, String value) {
     return function.equals("round")
-        ? "if(abs(%1$s - trunc(%1$s)) = 0.5, trunc(%1$s) + sign(%1$s), round(%1$s))"
-            .formatted(value)
+        ? "if(abs(%1$s - trunc(%1$s)) = 0.5, trunc(%1$s) + %2$s, round(%1$s))"
+            .formatted(value, signOf(value))
         : function + "(" + value + ")";
   }
 

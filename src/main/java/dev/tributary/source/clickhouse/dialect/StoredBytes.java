@@ -3,7 +3,6 @@ package dev.tributary.source.clickhouse.dialect;
 import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
-import dev.tributary.algebra.Plans;
 import dev.tributary.algebra.SortKey;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceTable;
@@ -14,28 +13,20 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A faster form of a plan, which groups or sorts a String column by its bytes. Repairing each row's
- * text costs several times as much as grouping it, and hides the primary key from ORDER BY.
+ * Groups or sorts a String column by its bytes. Repairing each row's text costs several times as
+ * much as grouping it, and hides the primary key from ORDER BY.
  *
- * <p>It checks only the groups or the first rows, and fails with {@link #FAILURE} if text that is
- * not UTF-8 could have changed them. Then the plan itself is run.
- *
- * @param failsEarly whether that happens before any row is sent; if not, the server must hold the
- *     result back until it is whole
+ * <p>Only the groups or the first rows are checked. The statement fails with {@link
+ * Shortcut#NEEDS_REPAIR} if text that is not UTF-8 could have changed them.
  */
-public record ByteShortcut(Plan plan, boolean failsEarly) {
-  public static final String FAILURE = "The text must be repaired first";
-
+final class StoredBytes {
   private static final long MAX_SORTED_ROWS = 100_000;
   private static final String BYTES = "$bytes";
   private static final String TEXT = "$text";
   private static final String CHECK_GROUP = "$check_group";
   private static final String CHECK_ROW = "$check_row";
 
-  /** The shortcut for a plan that ends in a GROUP BY or in ORDER BY with LIMIT, if it has one. */
-  public static @Nullable ByteShortcut of(Plan plan) {
-    return find(plan, false, null);
-  }
+  private StoredBytes() {}
 
   static void addTo(Spellings spellings) {
     spellings
@@ -52,37 +43,15 @@ public record ByteShortcut(Plan plan, boolean failsEarly) {
     if (pattern instanceof String characters) {
       unsafe += " OR match(" + bytes + ", " + Literals.string(characters) + ")";
     }
-    return "(NOT " + Numbers.failIf(prefix + "(" + unsafe + ")", FAILURE) + ")";
+    return "(NOT " + Numbers.failIf(prefix + "(" + unsafe + ")", Shortcut.NEEDS_REPAIR) + ")";
   }
 
   /**
-   * Walks down from the root.
+   * The aggregate itself, if it has no such key.
    *
-   * @param sorted whether a Sort above reads all rows before it gives any
-   * @param limit the Limit above, if only Projects lie between
+   * @param sorted whether all groups are read before any row is given
    */
-  private static @Nullable ByteShortcut find(
-      Plan plan, boolean sorted, Plan.@Nullable Limit limit) {
-    ByteShortcut below;
-    switch (plan) {
-      case Plan.Aggregate aggregate -> {
-        return groups(aggregate, sorted);
-      }
-      case Plan.Sort sort when limit != null && !sorted && sortsText(sort) -> {
-        return firstRows(sort, limit);
-      }
-      case Plan.Sort sort -> below = find(sort.input(), true, null);
-      case Plan.Limit first -> below = find(first.input(), false, first);
-      case Plan.Project project -> below = find(project.input(), sorted, limit);
-      case Plan.Filter filter -> below = find(filter.input(), sorted, null);
-      default -> below = null;
-    }
-    return below == null
-        ? null
-        : new ByteShortcut(Plans.withInputs(plan, List.of(below.plan)), below.failsEarly);
-  }
-
-  private static @Nullable ByteShortcut groups(Plan.Aggregate aggregate, boolean sorted) {
+  static Plan groups(Plan.Aggregate aggregate, boolean sorted) {
     List<Expr> keys = new ArrayList<>(aggregate.keys());
     List<Expr> outputs = new ArrayList<>(aggregate.refs());
     List<Expr> checks = new ArrayList<>();
@@ -99,20 +68,19 @@ public record ByteShortcut(Plan plan, boolean failsEarly) {
       }
     }
     if (checks.isEmpty()) {
-      return null;
+      return aggregate;
     }
     List<AggregateCall> calls = new ArrayList<>(aggregate.calls());
     calls.add(AggregateCall.of("count", Type.BIGINT));
     Plan grouped = new Plan.Aggregate(aggregate.input(), keys, calls);
-    return new ByteShortcut(
-        new Plan.Project(new Plan.Filter(grouped, Expr.and(checks)), outputs), sorted);
+    return new Plan.Project(new Plan.Filter(grouped, Expr.and(checks)), outputs);
   }
 
   /**
    * A repair moves a value up to U+FFFD, or down to it. So it takes no row ahead of one that is
    * below that in ascending order, or of one that is ASCII in descending order.
    */
-  private static @Nullable ByteShortcut firstRows(Plan.Sort sort, Plan.Limit limit) {
+  static @Nullable Plan firstRows(Plan.Sort sort, Plan.Limit limit) {
     if (!(limit.fetch() instanceof Expr.Constant(Long fetch, Type _))
         || !(limit.offset() instanceof Expr.Constant(Long offset, Type _))
         || fetch > MAX_SORTED_ROWS - offset) {
@@ -122,7 +90,7 @@ public record ByteShortcut(Plan plan, boolean failsEarly) {
     List<SortKey> keys = new ArrayList<>();
     List<Expr> checks = new ArrayList<>();
     for (SortKey key : sort.keys()) {
-      if (!isStored(sort.input(), key.column(), ByteShortcut::isString)) {
+      if (!isStored(sort.input(), key.column(), StoredBytes::isString)) {
         keys.add(key);
         continue;
       }
@@ -134,12 +102,12 @@ public record ByteShortcut(Plan plan, boolean failsEarly) {
     Plan byBytes = new Plan.Sort(new Plan.Project(sort.input(), columns), keys);
     Plan first = new Plan.Limit(byBytes, Expr.of(0), Expr.of(offset + fetch));
     Plan checked = new Plan.Project(new Plan.Filter(first, Expr.and(checks)), sort.refs());
-    return new ByteShortcut(new Plan.Sort(checked, sort.keys()), true);
+    return new Plan.Sort(checked, sort.keys());
   }
 
-  private static boolean sortsText(Plan.Sort sort) {
+  static boolean sortsText(Plan.Sort sort) {
     return sort.keys().stream()
-        .anyMatch(key -> isStored(sort.input(), key.column(), ByteShortcut::isString));
+        .anyMatch(key -> isStored(sort.input(), key.column(), StoredBytes::isString));
   }
 
   private static boolean isString(StoredType stored) {

@@ -1,0 +1,82 @@
+package dev.tributary.source.clickhouse;
+
+import dev.tributary.algebra.Plan;
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Scope;
+import dev.tributary.source.Connector;
+import dev.tributary.source.SourceQuery;
+import io.smallrye.mutiny.Multi;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A top-N by a float. ClickHouse's own running threshold loses NaN rows, so one from earlier
+ * results is tried in its place. If that leaves too few rows, the whole query runs.
+ *
+ * <p>The threshold may come from another caller's rows. So it is not in {@link #text}, and no error
+ * of its statement is passed on.
+ */
+record TopQuery(
+    TopRows top, SourceQuery whole, Thresholds thresholds, Function<Plan, Connector.Offer> offers)
+    implements SourceQuery {
+
+  @Override
+  public String text() {
+    return whole.text();
+  }
+
+  @Override
+  public Multi<Batch> read(Scope scope, LongConsumer received) {
+    return Multi.createFrom()
+        .deferred(
+            () -> {
+              int form = Thresholds.formOf(top.plan());
+              Ending ending = new Ending();
+              return rows(thresholds.of(form), scope, received)
+                  .invoke(batch -> scope.guarded(() -> ending.see(batch)))
+                  .onCompletion()
+                  .invoke(() -> thresholds.learn(form, ending.last(), top.key().descending()));
+            });
+  }
+
+  private Multi<Batch> rows(@Nullable Double threshold, Scope scope, LongConsumer received) {
+    Multi<Batch> all = whole.read(scope, received);
+    if (threshold == null || !(offers.apply(top.within(threshold)) instanceof SourceQuery near)) {
+      return all;
+    }
+    return near.read(scope, received)
+        .collect()
+        .asList()
+        .onFailure(Errors.Reported.class)
+        .recoverWithItem(List.of())
+        .onItem()
+        .transformToMulti(
+            batches -> {
+              if (batches.stream().mapToLong(Batch::rows).sum() == top.rows()) {
+                return Multi.createFrom().iterable(batches);
+              }
+              batches.forEach(Batch::close);
+              return all;
+            });
+  }
+
+  /** How a result ends. */
+  private final class Ending {
+    private long rows;
+    private @Nullable Double key;
+
+    Batch see(Batch batch) {
+      if (batch.rows() > 0) {
+        rows += batch.rows();
+        key = (Double) batch.column(top.key().column()).get(batch.rows() - 1);
+      }
+      return batch;
+    }
+
+    @Nullable Double last() {
+      return rows == top.rows() ? key : null;
+    }
+  }
+}

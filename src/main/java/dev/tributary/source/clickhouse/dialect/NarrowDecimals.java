@@ -1,0 +1,91 @@
+package dev.tributary.source.clickhouse.dialect;
+
+import dev.tributary.batch.Type;
+import dev.tributary.source.sql.Call;
+import dev.tributary.source.sql.Sql;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decimal arithmetic in 64 bits, the widest in which ClickHouse reports an overflow. The types
+ * allow values that need 256 bits, but real amounts seldom do.
+ */
+final class NarrowDecimals {
+  /** Leaves ten digits before the point. With fewer, the attempt would too often be wasted. */
+  private static final int MAX_SCALE = 8;
+
+  private NarrowDecimals() {}
+
+  /**
+   * The value as a Decimal64 of its scale, which is right or fails; null if it has no such form.
+   */
+  static @Nullable String of(Sql value) {
+    Type type = value.type();
+    if (type.scale() > MAX_SCALE) {
+      return null;
+    }
+    if (isStoredIn64Bits(value)) {
+      return value.text();
+    }
+    if (Numbers.decimalBits(Magnitudes.of(value), type.scale()) == 64) {
+      return value.value() instanceof BigDecimal constant
+          ? Numbers.decimal(Literals.string(constant.toPlainString()), 64, type.scale())
+          : converted(value, type);
+    }
+    return value instanceof Sql.Applied applied && type.kind() == Type.Kind.DECIMAL
+        ? of(applied.call())
+        : null;
+  }
+
+  private static @Nullable String of(Call call) {
+    return switch (call.function()) {
+      case "+", "-", "*" -> arithmetic(call);
+      case "cast" -> widening(call.argument(0), call.type());
+      default -> null;
+    };
+  }
+
+  private static @Nullable String arithmetic(Call call) {
+    String left = of(call.argument(0));
+    String right = of(call.argument(1));
+    return left == null || right == null
+        ? null
+        : interpreted(left + " " + call.function() + " " + right);
+  }
+
+  private static @Nullable String widening(Sql value, Type to) {
+    Type from = value.type();
+    if (from.scale() > to.scale() || !Magnitudes.fits(Magnitudes.of(value), to)) {
+      return null;
+    }
+    String narrow = from.equals(Type.BIGINT) ? value.text() : of(value);
+    if (narrow == null || (from.kind() == Type.Kind.DECIMAL && from.scale() == to.scale())) {
+      return narrow;
+    }
+    return interpreted(Numbers.decimal(interpreted(narrow), 64, to.scale()));
+  }
+
+  /** A value that is known to fit. */
+  private static String converted(Sql value, Type type) {
+    if (value instanceof Sql.Applied applied && applied.call().function().equals("cast")) {
+      String plain = widening(applied.call().argument(0), type);
+      if (plain != null) {
+        return plain;
+      }
+    }
+    return interpreted(Numbers.decimal(value.text(), 64, type.scale()));
+  }
+
+  private static boolean isStoredIn64Bits(Sql value) {
+    StoredType stored = StoredType.of(value);
+    return stored != null
+        && stored.name().family().equals("Decimal")
+        && stored.name().number(0) > 9
+        && stored.name().number(0) <= 18;
+  }
+
+  /** Compiled code reports no overflow, and only a chain of functions is compiled. */
+  private static String interpreted(String value) {
+    return "identity(" + value + ")";
+  }
+}

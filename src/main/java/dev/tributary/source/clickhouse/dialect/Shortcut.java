@@ -1,0 +1,61 @@
+package dev.tributary.source.clickhouse.dialect;
+
+import dev.tributary.algebra.Plan;
+import dev.tributary.algebra.Plans;
+import dev.tributary.batch.Type;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A faster form of a plan, to be written with {@link ClickHouseDialect#narrow}. It holds for most
+ * data and fails on the rest, for which the plan itself is run. See {@link StoredBytes} and {@link
+ * NarrowDecimals}.
+ *
+ * @param failsEarly whether it fails before any row is sent; if not, the server must hold the
+ *     result back until it is whole
+ */
+public record Shortcut(Plan plan, boolean failsEarly) {
+  /** In the error of a shortcut that met text that it cannot take. */
+  public static final String NEEDS_REPAIR = "The text must be repaired first";
+
+  /** The shortcut for a plan that ends in a GROUP BY or in ORDER BY with LIMIT, if it has one. */
+  public static @Nullable Shortcut of(Plan plan) {
+    return find(plan, false, null);
+  }
+
+  /**
+   * Walks down from the root.
+   *
+   * @param sorted whether a Sort above reads all rows before it gives any
+   * @param limit the Limit above, if only Projects lie between
+   */
+  private static @Nullable Shortcut find(Plan plan, boolean sorted, Plan.@Nullable Limit limit) {
+    Shortcut below;
+    switch (plan) {
+      case Plan.Aggregate aggregate -> {
+        Plan grouped = StoredBytes.groups(aggregate, sorted);
+        return grouped.equals(aggregate) && !addsDecimals(aggregate)
+            ? null
+            : new Shortcut(grouped, sorted || aggregate.keys().isEmpty());
+      }
+      case Plan.Sort sort when limit != null && !sorted && StoredBytes.sortsText(sort) -> {
+        Plan first = StoredBytes.firstRows(sort, limit);
+        return first == null ? null : new Shortcut(first, true);
+      }
+      case Plan.Sort sort -> below = find(sort.input(), true, null);
+      case Plan.Limit first -> below = find(first.input(), false, first);
+      case Plan.Project project -> below = find(project.input(), sorted, limit);
+      case Plan.Filter filter -> below = find(filter.input(), sorted, null);
+      default -> below = null;
+    }
+    return below == null
+        ? null
+        : new Shortcut(Plans.withInputs(plan, List.of(below.plan)), below.failsEarly);
+  }
+
+  private static boolean addsDecimals(Plan.Aggregate aggregate) {
+    return aggregate.calls().stream()
+        .flatMap(call -> call.arguments().stream())
+        .anyMatch(argument -> argument.type().kind() == Type.Kind.DECIMAL);
+  }
+}
