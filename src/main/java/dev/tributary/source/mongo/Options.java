@@ -1,6 +1,7 @@
 package dev.tributary.source.mongo;
 
 import com.mongodb.MongoNamespace;
+import dev.tributary.algebra.Plans;
 import dev.tributary.config.SourceDefinition;
 import dev.tributary.source.Secret;
 import dev.tributary.source.SourceServices;
@@ -46,6 +47,8 @@ record Options(
       throw definition.refuse("hierarchy_level", "must be table: a source is one collection");
     }
     Map<String, Stored> declared = declarations(definition);
+    definition.refuseOptionsOtherThan(
+        Plans.concat(NAMES, declared.keySet().stream().map(path -> COLUMN + path).toList()));
     Server server = Server.of(definition, services.vertx());
     Secret user = Secret.named(definition, "user", services);
     Secret password = Secret.named(definition, "pass", services);
@@ -80,10 +83,6 @@ record Options(
               if (option.startsWith(COLUMN)) {
                 String path = option.substring(COLUMN.length());
                 declared.put(path, declaration(definition, path, value));
-              } else if (!NAMES.contains(option)) {
-                throw definition.refuse(
-                    "options." + option,
-                    "is not known; the options are " + String.join(", ", NAMES));
               }
             });
     Shape trial = new Shape();

@@ -1,5 +1,13 @@
 package dev.tributary.source.mysql;
 
+import static dev.tributary.source.relational.Aggregates.over;
+import static dev.tributary.source.relational.Terms.areAll;
+import static dev.tributary.source.relational.Terms.is;
+import static dev.tributary.source.relational.Terms.isFlat;
+import static dev.tributary.source.relational.Terms.isPlainLike;
+import static dev.tributary.source.relational.Terms.isText;
+import static dev.tributary.source.relational.Terms.member;
+import static dev.tributary.source.relational.Terms.signed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tributary.batch.Type;
@@ -7,6 +15,7 @@ import dev.tributary.batch.Type.Kind;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.relational.RelationalDialect;
 import dev.tributary.source.relational.Storage;
+import dev.tributary.source.relational.Terms;
 import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.Ordering;
@@ -60,7 +69,7 @@ final class MySqlDialect extends RelationalDialect {
     this.readsLongStrings = readsLongStrings;
     functions()
         .add("not_distinct", c -> isFlat(c.type(0)) && !c.type(0).isTimestamp(), "({0} <=> {1})")
-        .add("/", RelationalDialect::dividesIntegers, c -> onIntegers(c, "DIV"))
+        .add("/", Terms::dividesIntegers, c -> onIntegers(c, "DIV"))
         .add("date_trunc", c -> c.arity() == 2, MySqlDialect::truncation)
         .add("like", c -> isPlainLike(c) && !matchesOneByte(c), "({0} LIKE {1})")
         .add("length", c -> isText(c.type(0)), "CHAR_LENGTH(CONVERT({0} USING utf8mb4))");

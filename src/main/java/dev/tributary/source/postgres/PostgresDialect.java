@@ -1,10 +1,20 @@
 package dev.tributary.source.postgres;
 
+import static dev.tributary.source.relational.Aggregates.over;
+import static dev.tributary.source.relational.Terms.allOf;
+import static dev.tributary.source.relational.Terms.areConstant;
+import static dev.tributary.source.relational.Terms.is;
+import static dev.tributary.source.relational.Terms.isFlat;
+import static dev.tributary.source.relational.Terms.isPlainLike;
+import static dev.tributary.source.relational.Terms.isText;
+import static dev.tributary.source.relational.Terms.member;
+
 import dev.tributary.batch.Type;
 import dev.tributary.batch.Type.Kind;
 import dev.tributary.source.SourceColumn;
 import dev.tributary.source.relational.RelationalDialect;
 import dev.tributary.source.relational.Storage;
+import dev.tributary.source.relational.Terms;
 import dev.tributary.source.sql.Call;
 import dev.tributary.source.sql.NotExact;
 import dev.tributary.source.sql.Ordering;
@@ -39,7 +49,7 @@ final class PostgresDialect extends RelationalDialect {
             c ->
                 "(%s IS NOT DISTINCT FROM %s)"
                     .formatted(distinct(c.argument(0)), distinct(c.argument(1))))
-        .add("/", RelationalDialect::dividesIntegers, c -> onIntegers(c, "/"))
+        .add("/", Terms::dividesIntegers, c -> onIntegers(c, "/"))
         .add("negate", c -> is(c.type(), Kind.BIGINT), "(- CAST({0} AS bigint))")
         .add("date_trunc", PostgresDialect::hasPlainUnit, "date_trunc({0}, {1})")
         .add("like", c -> unicode && isPlainLike(c), "(({0} COLLATE \"C\") LIKE {1})")

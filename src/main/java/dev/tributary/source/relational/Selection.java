@@ -31,17 +31,10 @@ public record Selection(
           .toList();
 
   static void checkKeys(SourceDefinition definition) {
-    List<String> known =
+    definition.refuseOptionsOtherThan(
         Plans.concat(
-            definition.catalog() ? List.of("allowed_schemas") : List.of("table", "schema"), SHARED);
-    for (String key : definition.options().keySet()) {
-      if (!known.contains(key)) {
-        throw definition.refuse(
-            "options." + key,
-            "is not an option with hierarchy_level: %s; the options are %s"
-                .formatted(definition.catalog() ? "catalog" : "table", String.join(", ", known)));
-      }
-    }
+            definition.catalog() ? List.of("allowed_schemas") : List.of("table", "schema"),
+            SHARED));
   }
 
   static Selection of(SourceDefinition definition, String defaultSchema) {

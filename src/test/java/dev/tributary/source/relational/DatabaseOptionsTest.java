@@ -25,8 +25,8 @@ class DatabaseOptionsTest {
           postgresql://127.0.0.1:0/d               | table=t                       | port outside
           postgresql://127.0.0.1/d%00options       | table=t                       | has a NUL
           postgresql://127.0.0.1/d                 | schema=s                      | options.table: needs a name
-          postgresql://127.0.0.1/d                 | table=t password=hunter2      | options.password: is not an option
-          postgresql://127.0.0.1/d                 | table=t allowed_schemas=s     | with hierarchy_level: table
+          postgresql://127.0.0.1/d                 | table=t password=hunter2      | options.password: is not known
+          postgresql://127.0.0.1/d                 | table=t allowed_schemas=s     | allowed_schemas: is not known; the options are table, schema
           postgresql://127.0.0.1/d                 | table=t pass_env=UNSET        | UNSET is not set
           postgresql://127.0.0.1/d                 | table=t numeric_scale=31      | from 0 to 30
           postgresql://127.0.0.1/d                 | table=t receive_rows=no       | true or false
