@@ -7,7 +7,7 @@ import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Scope;
-import dev.tributary.batch.Stage;
+import dev.tributary.batch.Summary;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.mongo.Stored.Member;
@@ -113,9 +113,8 @@ record Count(Find find) implements SourceQuery {
   }
 
   /** Adds up the groups' sizes. */
-  private static final class Total implements Stage<Batch, Batch> {
+  private static final class Total extends Summary {
     private long rows;
-    private boolean due;
 
     @Override
     public void add(Batch groups, Arena scratch) {
@@ -127,16 +126,7 @@ record Count(Find find) implements SourceQuery {
     }
 
     @Override
-    public void finish(Arena scratch) {
-      due = true;
-    }
-
-    @Override
-    public @Nullable Batch next(Arena scratch) {
-      if (!due) {
-        return null;
-      }
-      due = false;
+    protected Batch result(Arena scratch) {
       return new Batch(List.of(new ColumnBuilder(Type.BIGINT, 1, scratch).append(rows).build()), 1);
     }
   }
