@@ -6,7 +6,7 @@ import dev.tributary.batch.Batch;
 import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.Scope;
-import dev.tributary.batch.Stage;
+import dev.tributary.batch.Summary;
 import dev.tributary.batch.Type;
 import dev.tributary.exec.Observer;
 import dev.tributary.plan.BoundQuery;
@@ -16,11 +16,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The result of EXPLAIN: a row for each line of the plan, in place of the query's own rows. */
-final class PlanRows implements Stage<Batch, Batch> {
+final class PlanRows extends Summary {
   static final List<Field> FIELDS = List.of(new Field("plan", Type.VARCHAR));
 
   private final Explanation explanation;
-  private boolean due;
 
   private PlanRows(Explanation explanation) {
     this.explanation = explanation;
@@ -40,16 +39,7 @@ final class PlanRows implements Stage<Batch, Batch> {
   }
 
   @Override
-  public void finish(Arena scratch) {
-    due = true;
-  }
-
-  @Override
-  public @Nullable Batch next(Arena scratch) {
-    if (!due) {
-      return null;
-    }
-    due = false;
+  protected Batch result(Arena scratch) {
     List<String> lines = explanation.text().lines().toList();
     ColumnBuilder column = new ColumnBuilder(Type.VARCHAR, lines.size(), scratch);
     lines.forEach(column::append);
