@@ -8,10 +8,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonDouble;
 import org.bson.BsonNull;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
@@ -114,7 +116,27 @@ final class Filter {
     String path = String.join(".", steps.stream().map(Member::name).toList());
     bytes += VALUE_BYTES + 3L * path.length();
     BsonDocument operators = test.write(steps.getLast().stored().kind(), path);
-    return operators == null ? null : new BsonDocument(path, operators);
+    if (operators == null) {
+      return null;
+    }
+    BsonDocument condition = new BsonDocument(path, operators);
+    return table.connector().indexed().includes(path) ? condition : orAnArray(condition, steps);
+  }
+
+  /**
+   * The server tests an array by its elements, and so may pass over one. Asking for arrays too has
+   * them reported. No index serves that, since an index holds only the elements.
+   */
+  private BsonDocument orAnArray(BsonDocument condition, List<Member> steps) {
+    BsonArray choices = new BsonArray(List.of(condition));
+    StringJoiner path = new StringJoiner(".");
+    for (Member step : steps) {
+      path.add(step.name());
+      bytes += VALUE_BYTES + 3L * path.length();
+      choices.add(
+          new BsonDocument(path.toString(), new BsonDocument("$type", new BsonString("array"))));
+    }
+    return new BsonDocument("$or", choices);
   }
 
   /** Null matches a missing field too, and an array that holds a null. */

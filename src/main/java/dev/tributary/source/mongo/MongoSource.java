@@ -27,6 +27,7 @@ final class MongoSource implements Source, Connector {
 
   // A table outlives a refresh that leaves its columns alone, so these are kept here.
   private volatile Traits traits = Traits.UNKNOWN;
+  private volatile Indexed indexed = Indexed.UNKNOWN;
   private volatile long estimatedRows = UNKNOWN_ROWS;
 
   MongoSource(Options options, Clients clients) {
@@ -41,6 +42,7 @@ final class MongoSource implements Source, Connector {
         .invoke(found -> traits = found)
         .invoke(columns::startSample)
         .call(this::count)
+        .call(this::listIndexes)
         .call(this::sample)
         .map(_ -> List.of(columns.table(this)));
   }
@@ -69,6 +71,19 @@ final class MongoSource implements Source, Connector {
             .ask(database -> collection(database).estimatedDocumentCount())
             .invoke(rows -> estimatedRows = rows)
         : Uni.createFrom().item(UNKNOWN_ROWS);
+  }
+
+  private Uni<Indexed> listIndexes(Traits found) {
+    Uni<Indexed> listed =
+        found.plain()
+            ? access.ask(
+                database ->
+                    Flux.from(collection(database).listIndexes(BsonDocument.class))
+                        .collectList()
+                        .map(Indexed::of)
+                        .onErrorReturn(Failures::isUnauthorized, Indexed.UNKNOWN))
+            : Uni.createFrom().item(Indexed.UNKNOWN);
+    return listed.invoke(paths -> indexed = paths);
   }
 
   /** Half from each end, which shows both old and new fields, and is the same on every replica. */
@@ -126,6 +141,10 @@ final class MongoSource implements Source, Connector {
 
   Traits traits() {
     return traits;
+  }
+
+  Indexed indexed() {
+    return indexed;
   }
 
   long estimatedRows() {

@@ -169,6 +169,46 @@ class MongoPushdownTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "v = 5",
+        "v IN (5, 6)",
+        "v > 3",
+        "v <> 1",
+        "v IS NULL",
+        "v IS NOT NULL",
+        "d['x'] = 5"
+      })
+  void anArrayIsReportedWhateverItsElementsWhereNoIndexIsAtStake(String condition) {
+    for (String array : List.of("[]", "[1]", "[1, 9, null]")) {
+      String name =
+          mongo.collection(
+              "{_id: 1, v: 5, d: {x: 5}}",
+              "{_id: 2, v: %s, d: %<s}".formatted(array),
+              "{_id: 3, v: 1, d: {x: 1}}");
+      Queries table = mongo.table(name);
+      for (String select : List.of("_id", "count(*)")) {
+        assertThatThrownBy(() -> table.run("SELECT " + select + " FROM t WHERE " + condition))
+            .hasMessageContainingAll("_id 2", "array");
+      }
+    }
+  }
+
+  @Test
+  void aConditionThatAnIndexMayNeedIsLeftAsItIs() {
+    String name = mongo.collection("{_id: 1, k: 1, p: 1, w: {x: 1}, wide: 1}");
+    mongo.index(name, "{'w.$**': 1}");
+    mongo.run(
+        "{createIndexes: '%s', indexes: [{key: {k: 1}, name: 'k', partialFilterExpression: {$or: [{p: 1}, {p: 2}]}}]}",
+        name);
+    Queries table = mongo.table(name);
+    for (String field : List.of("_id", "k", "p", "w['x']", "wide")) {
+      String sent = table.pushed("SELECT _id FROM t WHERE " + field + " = 1").statement();
+      assertThat(sent.contains("array")).as(sent).isEqualTo(field.equals("wide"));
+    }
+  }
+
   @Test
   void columnsLimitsAndCountsArePushed() {
     Queries table =
@@ -180,7 +220,8 @@ class MongoPushdownTest {
     Queries.Result page = table.pushed("SELECT a, _id, a FROM t WHERE a = 2 LIMIT 1 OFFSET 1");
     assertThat(page.rows()).containsExactly(row(2L, 3L, 2L));
     assertThat(page.statement())
-        .endsWith(".find({\"a\": {\"$eq\": 2}}, {\"_id\": 1, \"a\": 1}).limit(2)");
+        .contains("{\"a\": {\"$eq\": 2}}")
+        .endsWith("{\"_id\": 1, \"a\": 1}).limit(2)");
     assertThat(table.pushed("SELECT count(*) FROM t").value()).isEqualTo(4L);
     assertThat(table.pushed("SELECT count(*) FROM t WHERE a = 2 AND _id > 1").value())
         .isEqualTo(3L);
@@ -259,7 +300,7 @@ class MongoPushdownTest {
         IntStream.range(0, 2000)
             .mapToObj(
                 i ->
-                    "{_id: ObjectId('%024x'), n: %<d, f: %<d.5, s: 's%<d', d: {x: %<d}}"
+                    "{_id: ObjectId('%024x'), n: %<d, bare: 0, f: %<d.5, s: 's%<d', d: {x: %<d}}"
                         .formatted(i))
             .toArray(String[]::new));
     List.of("{n: 1}", "{f: 1}", "{s: 1}", "{'d.x': 'hashed'}")
@@ -282,6 +323,7 @@ class MongoPushdownTest {
             "t WHERE n BETWEEN 1000 AND 1001",
             "t WHERE f > 1000 AND f < 1002",
             "t WHERE d['x'] IN (1, 2)",
+            "t WHERE n IN (1, 2) AND bare = 0",
             "t JOIN k ON t.n = k.n",
             "t JOIN k ON t.s = k.s")) {
       assertThat(tables.run("SELECT t.f FROM " + sql).rows()).as(sql).hasSize(2);
@@ -290,7 +332,7 @@ class MongoPushdownTest {
     List<BsonDocument> finds =
         mongo.server.find(mongo.database, "system.profile", "{'command.find': '" + name + "'}");
     assertThat(finds)
-        .hasSize(8)
+        .hasSize(9)
         .allSatisfy(
             find -> {
               assertThat(find.getNumber("docsExamined").intValue()).as("%s", find).isLessThan(5);
