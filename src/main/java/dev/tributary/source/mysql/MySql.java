@@ -3,6 +3,7 @@ package dev.tributary.source.mysql;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceColumn;
+import dev.tributary.source.relational.Cursors;
 import dev.tributary.source.relational.Product;
 import dev.tributary.source.relational.RelationalDialect;
 import dev.tributary.source.relational.Selection;
@@ -94,6 +95,21 @@ public final class MySql implements Product {
   @Override
   public String preamble() {
     return "";
+  }
+
+  @Override
+  public String impatient(String statements) {
+    return "SET lock_wait_timeout = 1; " + statements + "; SET lock_wait_timeout = DEFAULT";
+  }
+
+  @Override
+  public boolean isLocked(DatabaseException error) {
+    return error.getErrorCode() == 1205;
+  }
+
+  @Override
+  public Cursors cursors() {
+    return new MySqlCursors();
   }
 
   /** Behind a load balancer another session may be on another server, where the id is not ours. */

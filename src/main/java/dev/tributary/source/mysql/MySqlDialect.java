@@ -193,6 +193,15 @@ final class MySqlDialect extends RelationalDialect {
     };
   }
 
+  /**
+   * A sum that overflowed is printed as 0, or stored in a temporary table as the greatest double.
+   * Doubling either fails, and halving gives any other sum back exactly.
+   */
+  @Override
+  protected String checkedSum(String sum) {
+    return "(" + sum + " * 2E0 * 5E-1)";
+  }
+
   @Override
   protected String ordered(Sql value) {
     return value.text();

@@ -14,9 +14,13 @@ final class MySqlTypes {
   static final int UNSIGNED = 32;
   static final int ENUM_OR_SET = 256 | 2048;
 
-  private static final int FLOAT = 4;
-  private static final int DOUBLE = 5;
-  private static final int YEAR = 13;
+  static final int FLOAT = 4;
+  static final int DOUBLE = 5;
+  static final int TIMESTAMP = 7;
+  static final int DATE = 10;
+  static final int DATETIME = 12;
+  static final int YEAR = 13;
+
   private static final int BIT = 16;
   private static final int VECTOR = 242;
   private static final int GEOMETRY = 255;
@@ -50,9 +54,9 @@ final class MySqlTypes {
       case 246 ->
           selection.decimal(
               (int) shape.size() - (unsigned ? 0 : 1) - Math.min(1, shape.scale()), shape.scale());
-      case 10 -> Type.DATE;
-      case 12 -> Type.TIMESTAMP;
-      case 7 -> Type.TIMESTAMPTZ;
+      case DATE -> Type.DATE;
+      case DATETIME -> Type.TIMESTAMP;
+      case TIMESTAMP -> Type.TIMESTAMPTZ;
       case GEOMETRY, VECTOR -> Type.BINARY;
       case 15, 249, 250, 251, 252, 253, 254 ->
           shape.collation() == BINARY_COLLATION && !name.equals("json")

@@ -4,14 +4,18 @@ import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.relational.Shape;
 import dev.tributary.source.relational.Wire;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A packet is three bytes of length, a sequence number and a payload. The client is passed only OK
- * and error packets, so a server can never have it upload a local file.
+ * A packet is three bytes of length, a sequence number and a payload. Of a query's answer the
+ * client is passed only OK and error packets, so a server can never have it upload a local file.
  */
 final class MySqlWire extends Wire {
   private static final int HEADER = 4;
@@ -21,6 +25,9 @@ final class MySqlWire extends Wire {
   private static final int END = 0xfe;
   private static final int ERROR = 0xff;
   private static final int SHORTEST_OK = 7;
+  private static final int PREPARE = 0x16;
+  private static final int EXECUTE = 0x17;
+  private static final int FETCH = 0x1c;
 
   /** The other flags tell of keys and defaults, on which no statement depends. */
   private static final int FLAGS =
@@ -30,6 +37,23 @@ final class MySqlWire extends Wire {
 
   /** The columns of the result that has begun, or 0 between results. */
   private int columns;
+
+  /** What is being answered. The client sends one command at a time. */
+  private int command;
+
+  /** Why the cursor did not open. */
+  private byte @Nullable [] failure;
+
+  @Override
+  public void write(ChannelHandlerContext channel, Object message, ChannelPromise promise) {
+    if (message instanceof ByteBuf packet
+        && packet.readableBytes() > HEADER
+        && packet.getByte(packet.readerIndex() + HEADER - 1) == 0) {
+      command = packet.getByte(packet.readerIndex() + HEADER);
+      columns = command == FETCH ? shapes.size() : 0;
+    }
+    var _ = channel.write(message, promise);
+  }
 
   @Override
   protected boolean read(ByteBuffer input) {
@@ -42,26 +66,67 @@ final class MySqlWire extends Wire {
     int length = joinPackets(input, start, end);
     int first = input.position(start + HEADER).get(start + HEADER) & 0xff;
     boolean endsRows = columns > 0 && first == END && length < FULL_PACKET;
+    boolean ofCursor = command == EXECUTE || command == FETCH;
     if (endsRows && length < SHORTEST_OK) {
       throw malformed("it is older than MySQL 5.7.5");
-    } else if (endsRows || first == ERROR || (columns == 0 && first == OK)) {
+    } else if (first == ERROR) {
+      byte[] packet = new byte[end - start];
+      input.get(start, packet);
+      passError(packet);
+    } else if (command == PREPARE || endsRows || (columns == 0 && first == OK)) {
       columns = 0;
-      input.put(start + HEADER, (byte) (endsRows ? OK : first)).position(end);
+      // The client has seen no columns of a query's result, and so expects no end of rows.
+      input.put(start + HEADER, (byte) (endsRows && !ofCursor ? OK : first));
       pass(start, end);
-    } else if (columns == 0) {
-      begin(number(input));
-    } else if (shapes.size() < columns) {
-      addShape(input);
-    } else {
-      for (int i = 0; i < columns; i++) {
-        cell(number(input));
+    } else if (columns == 0 || shapes.size() < columns) {
+      if (columns == 0) {
+        begin(number(input));
+      } else {
+        addShape(input, ofCursor ? BinaryValues::text : Format.TEXT);
       }
+      if (ofCursor) {
+        pass(start, end);
+      }
+    } else {
+      readRow(input);
       if (input.position() != start + HEADER + length) {
         throw malformed("a row has the wrong length");
       }
     }
     input.position(end);
     return true;
+  }
+
+  /**
+   * The client takes whatever follows a cursor's columns for success, and fetches. The server then
+   * says only that no cursor is open, so the first error is given in place of that one.
+   */
+  private void passError(byte[] packet) {
+    byte[] error = failure == null ? packet : failure;
+    failure = command == EXECUTE && columns > 0 ? packet : null;
+    columns = 0;
+    pass(error);
+  }
+
+  private void readRow(ByteBuffer input) {
+    switch (command) {
+      case EXECUTE -> throw malformed("it opened no cursor; give the source 'cursors: never'");
+      case FETCH -> {
+        // After one byte comes a bit for each NULL, from the third bit on.
+        int nulls = input.position() + 1;
+        input.position(nulls + (columns + 9) / 8);
+        for (int i = 0; i < columns; i++) {
+          boolean isNull = (input.get(nulls + (i + 2) / 8) >> ((i + 2) % 8) & 1) != 0;
+          int width = BinaryValues.width(shapes.get(i).type());
+          cell(isNull ? -1 : width > 0 ? width : number(input));
+        }
+      }
+      default -> {
+        for (int i = 0; i < columns; i++) {
+          cell(number(input));
+        }
+      }
+    }
   }
 
   /** A full packet goes on in the next one. Gives -1 until the last has arrived. */
@@ -96,7 +161,7 @@ final class MySqlWire extends Wire {
     shapes.clear();
   }
 
-  private void addShape(ByteBuffer input) {
+  private void addShape(ByteBuffer input, Format format) {
     // The catalog, the schema, and two names each for the table and the column.
     for (int i = 0; i < 6; i++) {
       int length = number(input);
@@ -109,7 +174,7 @@ final class MySqlWire extends Wire {
     int flags = input.getChar() & FLAGS;
     shapes.add(new Shape(type, size, input.get(), flags, collation));
     if (shapes.size() == columns) {
-      describe(shapes);
+      describe(shapes, format);
     }
   }
 

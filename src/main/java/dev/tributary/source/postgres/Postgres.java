@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Type;
 import dev.tributary.source.SourceColumn;
+import dev.tributary.source.relational.Cursors;
 import dev.tributary.source.relational.Product;
 import dev.tributary.source.relational.RelationalDialect;
 import dev.tributary.source.relational.Selection;
@@ -104,6 +105,21 @@ public final class Postgres implements Product {
     return PREAMBLE;
   }
 
+  @Override
+  public String impatient(String statements) {
+    return "SET LOCAL lock_timeout = '1s'; " + statements;
+  }
+
+  @Override
+  public boolean isLocked(DatabaseException error) {
+    return error.getSqlState().equals("55P03");
+  }
+
+  @Override
+  public Cursors cursors() {
+    return new Portals();
+  }
+
   /** The client's own cancel request hangs up at once, and PgBouncer then drops it. */
   @Override
   public Future<?> stop(Session session, Supplier<Future<Session>> another) {
@@ -143,12 +159,14 @@ public final class Postgres implements Product {
     return error.getSqlState().equals("28P01");
   }
 
+  /** Asking a table's size waits for its lock. */
   @Override
   public String listing(Selection selection) {
     String notSystem = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'";
     return """
       SELECT n.nspname, c.relname, CASE
           WHEN c.reltuples > 0 THEN c.reltuples
+          WHEN c.oid IN (SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock') THEN NULL
           WHEN c.relkind IN ('r', 'm') THEN pg_relation_size(c.oid) / 100 END
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       WHERE %1$s ORDER BY 1, 2;

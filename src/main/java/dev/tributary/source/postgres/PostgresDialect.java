@@ -80,6 +80,13 @@ final class PostgresDialect extends RelationalDialect {
     return ordered(key.value()) + key.direction();
   }
 
+  /** The count fills the stored result, which is then read in its order. */
+  @Override
+  protected String computedFirst(String statement) {
+    return "WITH whole AS (%s) SELECT * FROM whole WHERE (SELECT count(*) FROM whole) > 0"
+        .formatted(statement);
+  }
+
   @Override
   protected @Nullable String string(Object value) {
     if (value instanceof String text) {

@@ -6,10 +6,21 @@ import dev.tributary.source.relational.Shape;
 import dev.tributary.source.relational.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 
 /** A message is a letter and a length that counts itself. */
 final class PostgresWire extends Wire {
+  /**
+   * What the client is told of a prepared statement's result: one column of a type that it cannot
+   * decode. It then asks for that column as text, and one format stands for all columns.
+   */
+  private static final byte[] UNKNOWN_COLUMN =
+      HexFormat.of().parseHex("540000001a00013f00" + "000000000000" + "000002c1fffeffffffff0000");
+
+  /** The last message, which before a prepared statement's columns is of its parameters. */
+  private byte previous;
+
   @Override
   protected boolean read(ByteBuffer input) {
     int start = input.position();
@@ -19,7 +30,12 @@ final class PostgresWire extends Wire {
     byte kind = input.get();
     int end = start + 1 + input.getInt();
     switch (kind) {
-      case 'T' -> describe(shapes(input));
+      case 'T' -> {
+        describe(shapes(input), Format.TEXT);
+        if (previous == 't') {
+          pass(UNKNOWN_COLUMN.clone());
+        }
+      }
       case 'D' -> {
         for (int count = input.getShort(); count > 0; count--) {
           cell(input.getInt());
@@ -35,6 +51,7 @@ final class PostgresWire extends Wire {
     if (end < start + 5 || (kind == 'D' && input.position() != end)) {
       throw new QueryException(Code.SOURCE_FAILED, "a message has the wrong length");
     }
+    previous = kind;
     input.position(end);
     return true;
   }

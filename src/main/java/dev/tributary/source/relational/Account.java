@@ -23,7 +23,8 @@ record Account(
     Tls tls,
     Secret user,
     @Nullable Secret password,
-    boolean receivesRows) {
+    boolean receivesRows,
+    CursorUse cursors) {
 
   static Account of(SourceDefinition definition, Product product, SourceServices services) {
     ServerUrl url = ServerUrl.of(definition, product.schemes(), SslMode.PARAMETERS);
@@ -45,7 +46,8 @@ record Account(
         Tls.of(definition, secure, "an ssl_mode of required or stricter", services.vertx()),
         user,
         Secret.named(definition, "pass", services),
-        receivesRows);
+        receivesRows,
+        CursorUse.of(definition));
   }
 
   /** Completes a product's options, with the credentials as they are now. */

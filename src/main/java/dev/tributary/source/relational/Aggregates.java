@@ -46,8 +46,7 @@ public final class Aggregates {
               String number = call.distinct() ? dialect.distinct(value) : value.text();
               return is(value.type(), Kind.REAL) ? dialect.cast(number, Type.DOUBLE) : number;
             });
-    // MySQL prints a sum that overflowed as a number, and fails only once it computes with it.
-    return sum != null && call.type(0).isFloat() ? dialect.cast(sum, Type.DOUBLE) : sum;
+    return sum != null && call.type(0).isFloat() ? dialect.checkedSum(sum) : sum;
   }
 
   /** The servers' own means of exact numbers are rounded decimals. */

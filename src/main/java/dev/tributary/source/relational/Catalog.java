@@ -1,8 +1,10 @@
 package dev.tributary.source.relational;
 
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.source.SourceColumn;
@@ -13,10 +15,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the schemas of one source's tables. */
 final class Catalog {
@@ -26,9 +31,15 @@ final class Catalog {
   /** For a view, or a table without statistics: too many to be fetched ahead on a guess. */
   private static final long UNKNOWN_ROWS = 1_000_000;
 
+  /** Each costs a second. Past so many, a group that has a locked table is left as it was. */
+  private static final int LOCKS_WAITED_FOR = 5;
+
   private final Server server;
   private final Selection selection;
   private final Set<List<String>> reported = ConcurrentHashMap.newKeySet();
+
+  /** The last answer by schema and name, which stands in for a table that is locked. */
+  private volatile @Nullable Map<List<String>, SourceTable> known;
 
   /** A table of the listing. Each of its columns starts with its name. */
   private record Listed(String schema, String name, long rows, List<List<String>> columns) {}
@@ -41,7 +52,20 @@ final class Catalog {
   Uni<List<SourceTable>> tables() {
     return server
         .ask(server.product().listing(selection))
-        .chain(parts -> describeAll(Lists.partition(chosen(listed(parts)), TABLES_PER_REQUEST)));
+        .onFailure(this::isLocked)
+        .transform(
+            _ -> new QueryException(Code.SOURCE_UNAVAILABLE, server + " has a lock on its catalog"))
+        .chain(
+            parts ->
+                describeAll(
+                    Lists.partition(chosen(listed(parts)), TABLES_PER_REQUEST),
+                    new AtomicInteger()))
+        .invoke(tables -> known = Maps.uniqueIndex(tables, Catalog::key));
+  }
+
+  private static List<String> key(SourceTable table) {
+    RelationalTable own = (RelationalTable) table;
+    return List.of(own.schema(), own.name());
   }
 
   private static List<Listed> listed(List<Rows> parts) {
@@ -79,17 +103,17 @@ final class Catalog {
     return found;
   }
 
-  private Uni<List<SourceTable>> describeAll(List<List<Listed>> groups) {
+  private Uni<List<SourceTable>> describeAll(List<List<Listed>> groups, AtomicInteger locks) {
     return Multi.createFrom()
         .iterable(groups)
         .onItem()
-        .transformToUniAndConcatenate(this::describe)
+        .transformToUniAndConcatenate(group -> describe(group, locks))
         .collect()
         .in(ArrayList::new, List::addAll);
   }
 
   /** The types come from an empty result, which is also what each request checks them against. */
-  private Uni<List<SourceTable>> describe(List<Listed> group) {
+  private Uni<List<SourceTable>> describe(List<Listed> group, AtomicInteger locks) {
     RelationalDialect dialect = server.product().dialect(List.of());
     StringJoiner sql = new StringJoiner("; ");
     for (Listed table : group) {
@@ -99,12 +123,37 @@ final class Catalog {
     return server
         .ask(sql.toString())
         .map(parts -> parts.stream().map(p -> table(group.get(p.result()), p.shapes())).toList())
-        .onFailure(this::concernsOneTable)
+        .onFailure(failure -> isLocked(failure) || concernsOneTable(failure))
         .recoverWithUni(
-            failure ->
-                group.size() > 1
-                    ? describeAll(Lists.partition(group, 1))
-                    : skip(group.getFirst(), failure));
+            failure -> {
+              if (isLocked(failure)
+                  && (locks.incrementAndGet() > LOCKS_WAITED_FOR || group.size() == 1)) {
+                return Uni.createFrom().item(() -> asBefore(group));
+              }
+              return group.size() > 1
+                  ? describeAll(Lists.partition(group, Math.ceilDiv(group.size(), 10)), locks)
+                  : skip(group.getFirst(), failure);
+            });
+  }
+
+  private boolean isLocked(Throwable failure) {
+    return ServerError.matches(failure, server.product()::isLocked);
+  }
+
+  /**
+   * An old description is safe, since each request checks it. Leaving a table out of the first
+   * answer would have its pipelines refused for something that passes.
+   */
+  private List<SourceTable> asBefore(List<Listed> group) {
+    Map<List<String>, SourceTable> before = known;
+    if (before == null) {
+      String names = group.stream().map(t -> t.schema + "." + t.name).collect(joining(" or "));
+      throw new QueryException(Code.SOURCE_UNAVAILABLE, server + " has a lock on " + names);
+    }
+    return group.stream()
+        .map(table -> before.get(List.of(table.schema, table.name)))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   private boolean concernsOneTable(Throwable failure) {

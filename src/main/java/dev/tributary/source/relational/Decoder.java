@@ -60,12 +60,14 @@ final class Decoder implements Stage<Rows, Batch> {
     int count = rows.count();
     ColumnBuilder column = new ColumnBuilder(field.type(), count, arena);
     for (int row = 0; row < count; row++) {
-      int start = rows.start(row, index);
-      int length = rows.length(row, index);
+      byte[] converted = rows.converted(row, index);
+      byte[] text = converted == null ? rows.bytes() : converted;
+      int start = converted == null ? rows.start(row, index) : 0;
+      int length = converted == null ? rows.length(row, index) : converted.length;
       try {
-        append(column, field.type(), rows.bytes(), start, length);
+        append(column, field.type(), text, start, length);
       } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-        throw misfit(field, new String(rows.bytes(), start, Math.min(length, SHOWN_BYTES), UTF_8));
+        throw misfit(field, new String(text, start, Math.min(length, SHOWN_BYTES), UTF_8));
       }
     }
     return column.build();

@@ -8,7 +8,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import org.jspecify.annotations.Nullable;
 
-/** One request: a place in the pool, one round trip, and its results at the reader's pace. */
+/** One request: a place in the pool, a session, and its results at the reader's pace. */
 final class Exchange {
   /** A result that is nearly there is read to its end, which is cheaper than a new connection. */
   private static final long GRACE_MILLIS = 20;
@@ -19,7 +19,8 @@ final class Exchange {
   private final Server server;
   private final Pool pool;
   private final Vertx vertx;
-  private final String sql;
+  private final Request work;
+  private final boolean urgent;
   private final MultiEmitter<? super Rows> emitter;
   private final Runnable begin = this::begin;
   private @Nullable Session running;
@@ -33,15 +34,22 @@ final class Exchange {
 
   private volatile boolean answered;
 
-  Exchange(Server server, Pool pool, Vertx vertx, String sql, MultiEmitter<? super Rows> emitter) {
+  Exchange(
+      Server server,
+      Pool pool,
+      Vertx vertx,
+      Request work,
+      boolean urgent,
+      MultiEmitter<? super Rows> emitter) {
     this.server = server;
     this.pool = pool;
     this.vertx = vertx;
-    this.sql = sql;
+    this.work = work;
+    this.urgent = urgent;
     this.emitter = emitter;
   }
 
-  void start(boolean urgent) {
+  void start() {
     emitter.onRequest(this::request).onTermination(this::abandon);
     // The first request comes before there is a listener.
     request(emitter.requested());
@@ -80,12 +88,15 @@ final class Exchange {
       running = wanted ? session : null;
     }
     if (wanted) {
-      session
-          .run(sql, rows -> deliver(rows, session))
+      work.run(session, rows -> deliver(rows, session), this::isWanted)
           .onComplete(outcome -> end(session, reused, outcome.cause()));
     } else {
       pool.leave(session);
     }
+  }
+
+  private synchronized boolean isWanted() {
+    return !abandoned;
   }
 
   private void deliver(Rows rows, Session session) {
@@ -115,12 +126,30 @@ final class Exchange {
       connect();
       return;
     }
-    pool.leave(stop != null || lost ? null : session);
+    if (stop != null || lost) {
+      pool.leave(null);
+    } else {
+      // A schema read that fails may leave its own settings behind.
+      release(session, !urgent || failure == null);
+    }
     if (failure == null) {
       emitter.complete();
     } else {
       fail(failure);
     }
+  }
+
+  /** The reader does not wait for this. */
+  private void release(Session session, boolean reusable) {
+    work.tidy(session)
+        .onComplete(
+            tidied -> {
+              boolean kept = reusable && tidied.succeeded();
+              if (!kept) {
+                session.close();
+              }
+              pool.leave(kept ? session : null);
+            });
   }
 
   private void fail(QueryException failure) {

@@ -45,6 +45,14 @@ public interface Product {
   /** What comes before the statements of each request. */
   String preamble();
 
+  /** The same statements, which wait at most a second for a lock. */
+  String impatient(String statements);
+
+  /** Whether the error says that a statement gave up waiting for a lock. */
+  boolean isLocked(DatabaseException error);
+
+  Cursors cursors();
+
   /** Has the server stop what a session is running. It may open {@code another} one for that. */
   Future<?> stop(Session session, Supplier<Future<Session>> another);
 

@@ -70,6 +70,19 @@ public abstract class RelationalDialect implements Dialect {
    */
   protected abstract @Nullable String lookup(String raw, Storage storage, List<Sql> members);
 
+  /** A sum of floats, in a form that fails if it has overflowed. */
+  protected String checkedSum(String sum) {
+    return sum;
+  }
+
+  /**
+   * The statement in a form that computes all its rows before it gives the first, where there is
+   * one. Elsewhere that takes a cursor.
+   */
+  protected String computedFirst(String statement) {
+    return statement;
+  }
+
   @Override
   public final Spellings functions() {
     return functions;

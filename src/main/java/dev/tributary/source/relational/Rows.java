@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A part of a result, as the server's text. Each result begins with a part that has no rows. */
+/** A part of a result, as the server sent it. Each result begins with a part that has no rows. */
 final class Rows {
   private final int result;
   private final List<Shape> shapes;
+  private final Wire.Format format;
   private final byte[] bytes;
 
   /** Each cell's start and length, row by row. NULL has a length of -1. */
@@ -16,9 +18,16 @@ final class Rows {
 
   private final int wireBytes;
 
-  Rows(int result, List<Shape> shapes, byte[] bytes, int[] cells, int wireBytes) {
+  Rows(
+      int result,
+      List<Shape> shapes,
+      Wire.Format format,
+      byte[] bytes,
+      int[] cells,
+      int wireBytes) {
     this.result = result;
     this.shapes = shapes;
+    this.format = format;
     this.bytes = bytes;
     this.cells = cells;
     this.wireBytes = wireBytes;
@@ -54,7 +63,13 @@ final class Rows {
     return cells[2 * (row * shapes.size() + column) + 1];
   }
 
-  /** The rows of one result, with NULL as empty text. */
+  /** The text of a cell that was sent in another form. Null for any other, and for NULL. */
+  byte @Nullable [] converted(int row, int column) {
+    int length = length(row, column);
+    return length < 0 ? null : format.text(shapes.get(column), bytes, start(row, column), length);
+  }
+
+  /** The rows of one result that was sent as text, with NULL as empty text. */
   static List<List<String>> texts(List<Rows> parts, int result) {
     List<List<String>> texts = new ArrayList<>();
     for (Rows part : parts) {

@@ -26,7 +26,7 @@ public record Selection(
       Stream.of(
               Secret.LOGIN_OPTIONS,
               Tls.OPTIONS,
-              List.of(SslMode.OPTION, "numeric_scale", "receive_rows"))
+              List.of(SslMode.OPTION, CursorUse.OPTION, "numeric_scale", "receive_rows"))
           .flatMap(List::stream)
           .toList();
 

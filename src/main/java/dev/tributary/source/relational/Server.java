@@ -48,14 +48,15 @@ final class Server implements Connector {
     if (SourceTable.in(plan).size() > MAX_SCANS) {
       return new Refusal(product.title() + " is not sent more than " + MAX_SCANS + " tables");
     }
+    if (Floats.onlyMaps(plan)) {
+      return new Refusal(product.title() + " is not sent arithmetic on floats that drops no rows");
+    }
     Map<RelationalTable, Set<SourceColumn>> scanned = new LinkedHashMap<>();
     collect(plan, scanned);
     RelationalDialect dialect =
         product.dialect(scanned.values().stream().flatMap(Set::stream).toList());
     return SqlWriter.offer(
-        dialect,
-        plan,
-        statement -> new RelationalQuery(this, dialect, statement, plan.width(), scanned));
+        dialect, plan, statement -> new RelationalQuery(this, dialect, statement, plan, scanned));
   }
 
   private static void collect(Plan plan, Map<RelationalTable, Set<SourceColumn>> scanned) {
@@ -74,19 +75,34 @@ final class Server implements Connector {
 
   /** The results of some statements, in one round trip. */
   Multi<Rows> stream(String sql) {
-    return exchange(sql, false);
+    return exchange(Request.of(product.preamble() + sql), false);
   }
 
-  /** For the catalog and probes, whose answers are small and must not wait behind queries. */
+  /** The results of {@code checks}, and then that of {@code statement} through a cursor. */
+  Multi<Rows> fetch(List<String> checks, String statement) {
+    return Multi.createFrom()
+        .deferred(() -> exchange(new CursorRead(product, checks, statement), false));
+  }
+
+  CursorUse cursorUse() {
+    return account.cursors();
+  }
+
+  /**
+   * For the catalog and probes, whose answers are small and must wait neither behind queries nor
+   * long for a lock.
+   */
   Uni<List<Rows>> ask(String sql) {
-    return exchange(sql, true).collect().asList();
+    return exchange(Request.of(product.preamble() + product.impatient(sql)), true)
+        .collect()
+        .asList();
   }
 
-  private Multi<Rows> exchange(String sql, boolean urgent) {
-    String request = product.preamble() + sql;
+  private Multi<Rows> exchange(Request request, boolean urgent) {
     return Multi.createFrom()
         .emitter(
-            emitter -> new Exchange(this, pool, services.vertx(), request, emitter).start(urgent));
+            emitter ->
+                new Exchange(this, pool, services.vertx(), request, urgent, emitter).start());
   }
 
   Future<?> stop(Session session) {
@@ -125,7 +141,10 @@ final class Server implements Connector {
       }
     }
     String user = "(?<=['\"])" + Pattern.quote(account.user().current()) + "(?=['\"])";
-    return new QueryException(code, this + " " + words.replaceAll(user, "…"));
+    String message = this + " " + words.replaceAll(user, "…");
+    return cause instanceof DatabaseException error
+        ? new ServerError(code, message, error)
+        : new QueryException(code, message);
   }
 
   void close() {

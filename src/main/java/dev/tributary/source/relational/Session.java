@@ -2,36 +2,41 @@ package dev.tributary.source.relational;
 
 import dev.tributary.source.SourceServices;
 import io.netty.channel.Channel;
+import io.smallrye.common.vertx.VertxContext;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.impl.VertxInternal;
 import io.vertx.core.net.NetClient;
-import io.vertx.core.net.SocketAddress;
 import io.vertx.sqlclient.SqlConnectOptions;
 import io.vertx.sqlclient.SqlConnection;
-import io.vertx.sqlclient.impl.SocketConnectionBase;
-import io.vertx.sqlclient.impl.SqlConnectionBase;
 import io.vertx.sqlclient.spi.ConnectionFactory;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, which runs one request at a time. Any thread may call it. */
 public final class Session {
+  /** The time that a statement is given if it does next to nothing. */
+  static final int SHORT_SECONDS = 10;
+
   private final Product product;
   private final Context context;
   private final ConnectionFactory factory;
   private final SqlConnection connection;
   private final Channel channel;
-  private final SocketAddress peer;
+  private final InetSocketAddress peer;
   private final Wire wire;
   private volatile List<String> identity = List.of();
   private volatile @Nullable Throwable broken;
+
+  /** What waits for {@link #resume}. Only the event loop touches it. */
+  private @Nullable Runnable held;
 
   private Session(
       Product product, Context context, ConnectionFactory factory, SqlConnection connection) {
@@ -39,13 +44,9 @@ public final class Session {
     this.context = context;
     this.factory = factory;
     this.connection = connection;
-    // The client has no public way to stop reading, other than a cursor with its round trips.
-    var socket = (SocketConnectionBase) ((SqlConnectionBase<?>) connection).unwrap();
-    this.channel = socket.socket().channelHandlerContext().channel();
-    this.peer = socket.socket().remoteAddress();
     this.wire = product.wire();
-    String first = channel.pipeline().get("packetDecoder") == null ? "codec" : "packetDecoder";
-    channel.pipeline().addBefore(first, "rows", wire);
+    this.channel = Channels.tap(connection, wire);
+    this.peer = (InetSocketAddress) channel.remoteAddress();
     connection.exceptionHandler(
         failure -> {
           broken = failure;
@@ -66,7 +67,7 @@ public final class Session {
   private static Future<Session> open(
       Product product, Account account, SslMode mode, SourceServices services) {
     // The connection outlives the request that opens it, so it must not keep that one's context.
-    Context context = ((VertxInternal) services.vertx()).createEventLoopContext();
+    Context context = VertxContext.getRootContext(services.vertx().getOrCreateContext());
     Future<SqlConnectOptions> options = account.complete(product.options(mode));
     // Only closing its factory ends a login that hangs, so each connection has its own.
     ConnectionFactory factory =
@@ -103,7 +104,7 @@ public final class Session {
 
   /** Runs a short statement that gives no rows. */
   public Future<Void> execute(String sql) {
-    return run(sql, _ -> {}).timeout(10, TimeUnit.SECONDS).onFailure(_ -> abort());
+    return run(sql, _ -> {}).timeout(SHORT_SECONDS, TimeUnit.SECONDS).onFailure(_ -> abort());
   }
 
   /**
@@ -113,7 +114,7 @@ public final class Session {
   public Future<Void> signal(Buffer message) {
     NetClient client = context.owner().createNetClient();
     return client
-        .connect(peer.port(), peer.hostAddress())
+        .connect(peer.getPort(), peer.getAddress().getHostAddress())
         .compose(
             socket -> {
               Promise<Void> closed = Promise.promise();
@@ -126,13 +127,16 @@ public final class Session {
 
   /** Succeeds only once the server has said that every result is whole. */
   Future<Void> run(String sql, Consumer<Rows> reader) {
+    return run(client -> client.query(sql).execute(), reader);
+  }
+
+  /** Starts {@code work} on the event loop. The rows that it causes go to {@code reader}. */
+  Future<Void> run(Function<SqlConnection, Future<?>> work, Consumer<Rows> reader) {
     Promise<Void> done = Promise.promise();
     context.runOnContext(
         _ -> {
           wire.expect(reader);
-          connection
-              .query(sql)
-              .execute()
+          work.apply(connection)
               .onComplete(
                   outcome -> {
                     wire.rest();
@@ -154,7 +158,24 @@ public final class Session {
   }
 
   void resume() {
-    context.runOnContext(_ -> channel.config().setAutoRead(true));
+    context.runOnContext(
+        _ -> {
+          channel.config().setAutoRead(true);
+          Runnable next = held;
+          held = null;
+          if (next != null) {
+            next.run();
+          }
+        });
+  }
+
+  /** Takes the next step of some work now, or at the end of a {@link #pause}. */
+  void whenResumed(Runnable step) {
+    if (channel.config().isAutoRead()) {
+      step.run();
+    } else {
+      held = step;
+    }
   }
 
   boolean isOpen() {

@@ -4,8 +4,8 @@ import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * ends the request or fails it. The client's own decoding boxes every value, and reads a date that
  * is not valid as NULL. All calls are on the connection's event loop.
  */
-public abstract class Wire extends ChannelInboundHandlerAdapter {
+public abstract class Wire extends ChannelDuplexHandler {
   private static final int MAX_ROW_BYTES = 64 << 20;
   private static final int SMALL_BYTES = 8 << 10;
   private static final int LARGE_BYTES = 256 << 10;
@@ -31,8 +31,17 @@ public abstract class Wire extends ChannelInboundHandlerAdapter {
   private int received;
   private int result;
   private List<Shape> shapes = List.of();
+  private Format format = Format.TEXT;
   private Consumer<Rows> reader = _ -> {};
   private @Nullable ChannelHandlerContext context;
+
+  /** How a result's values are sent. */
+  public interface Format {
+    Format TEXT = (_, _, _, _) -> null;
+
+    /** A value as the server's text, or null if these bytes are that already. */
+    byte @Nullable [] text(Shape shape, byte[] bytes, int start, int length);
+  }
 
   /**
    * Reads the message at the position of {@code input} and moves past it, or says false if it has
@@ -41,8 +50,9 @@ public abstract class Wire extends ChannelInboundHandlerAdapter {
   protected abstract boolean read(ByteBuffer input);
 
   /** A result begins. */
-  protected final void describe(List<Shape> columns) {
+  protected final void describe(List<Shape> columns, Format values) {
     flush();
+    format = values;
     shapes = List.copyOf(columns);
     result++;
     emit();
@@ -60,9 +70,12 @@ public abstract class Wire extends ChannelInboundHandlerAdapter {
 
   /** Gives a message to the client. */
   protected final void pass(int from, int to) {
+    pass(Arrays.copyOfRange(input.array(), from, to));
+  }
+
+  protected final void pass(byte[] message) {
     flush();
-    Objects.requireNonNull(context)
-        .fireChannelRead(Unpooled.copiedBuffer(input.array(), from, to - from));
+    Objects.requireNonNull(context).fireChannelRead(Unpooled.wrappedBuffer(message));
   }
 
   /** Says who gets the results of the request that is about to be sent. */
@@ -122,7 +135,8 @@ public abstract class Wire extends ChannelInboundHandlerAdapter {
   }
 
   private void emit() {
-    Rows rows = new Rows(result, shapes, input.array(), Arrays.copyOf(cells, cellsUsed), received);
+    Rows rows =
+        new Rows(result, shapes, format, input.array(), Arrays.copyOf(cells, cellsUsed), received);
     cellsUsed = 0;
     received = 0;
     reader.accept(rows);

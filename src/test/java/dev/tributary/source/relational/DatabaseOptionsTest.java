@@ -30,6 +30,7 @@ class DatabaseOptionsTest {
           postgresql://127.0.0.1/d                 | table=t pass_env=UNSET        | UNSET is not set
           postgresql://127.0.0.1/d                 | table=t numeric_scale=31      | from 0 to 30
           postgresql://127.0.0.1/d                 | table=t receive_rows=no       | true or false
+          postgresql://127.0.0.1/d                 | table=t cursors=true          | auto, always or never
           postgresql://127.0.0.1/d?sslmode=allow   | table=t                       | the TLS mode must be
           postgresql://127.0.0.1/d?sslmode=disable | table=t ssl_mode=required     | given twice
           postgresql://127.0.0.1/d?sslmode=prefer  | table=t ca_file=ca.pem        | needs an ssl_mode of required

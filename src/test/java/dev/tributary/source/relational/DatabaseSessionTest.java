@@ -9,7 +9,6 @@ import dev.tributary.batch.Memory;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
 import dev.tributary.batch.Scope;
-import dev.tributary.exec.Observer;
 import dev.tributary.source.Source;
 import dev.tributary.source.SourceTable;
 import dev.tributary.testing.Certificates;
@@ -24,7 +23,6 @@ import java.lang.annotation.RetentionPolicy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,9 +60,9 @@ class DatabaseSessionTest {
 
       // Every byte of the next one is sent before the first byte of an answer comes back.
       proxy.stallAfter(0);
-      try (Memory memory = memory();
+      try (Memory memory = Fixture.memory();
           Scope scope = memory.open("test")) {
-        AssertSubscriber<Batch> reader = subscribe(queries, sql, scope);
+        AssertSubscriber<Batch> reader = Fixture.subscribe(queries, sql, scope);
         Eventually.holds(() -> proxy.requestBytes() == start + 2 * all);
         assertThat(proxy.connections()).isEqualTo(1);
         reader.cancel();
@@ -81,10 +79,10 @@ class DatabaseSessionTest {
         CREATE VIEW endless AS SELECT a.n, repeat('x', 200) AS v FROM k a, k b, k c
         """
             .formatted(server.series(3)));
-    Queries queries = fixture.tables("endless", "t");
-    try (Memory memory = memory();
+    Queries queries = fixture.withCursors("never", "endless", "t");
+    try (Memory memory = Fixture.memory();
         Scope scope = memory.open("test")) {
-      AssertSubscriber<Batch> reader = subscribe(queries, "SELECT * FROM endless", scope);
+      AssertSubscriber<Batch> reader = Fixture.subscribe(queries, "SELECT * FROM endless", scope);
       reader.awaitItems(1, Fixture.PATIENCE);
       String states =
           fixture.either(
@@ -101,10 +99,12 @@ class DatabaseSessionTest {
       Eventually.holds(() -> server.running("endless") == 0);
 
       // This one sends nothing, so only a request to the server can stop it.
-      reader = subscribe(queries, "SELECT sum(n) FROM endless", scope);
-      Eventually.holds(() -> server.running("endless") > 0);
-      reader.cancel();
-      Eventually.holds(() -> server.running("endless") == 0);
+      for (Queries reading : List.of(queries, fixture.withCursors("always", "endless"))) {
+        reader = Fixture.subscribe(reading, "SELECT sum(n) FROM endless", scope);
+        Eventually.holds(() -> server.running("endless") > 0);
+        reader.cancel();
+        Eventually.holds(() -> server.running("endless") == 0);
+      }
     }
   }
 
@@ -228,6 +228,37 @@ class DatabaseSessionTest {
   }
 
   @OnEachServer
+  void aLockedTableKeepsItsDescriptionAndDelaysNoOther(DatabaseServer server) {
+    create(server);
+    Source catalog =
+        fixture.open("db", true, server.source(server.port(), "allowed_schemas", fixture.schema));
+    SourceTable before = Fixture.read(catalog).getFirst();
+    fixture.execute(
+        "CREATE TABLE u (a int); "
+            + fixture.either("COMMIT; BEGIN; LOCK t", "LOCK TABLES t WRITE"));
+    try {
+      Uni<List<SourceTable>> first = fixture.table("t", server.port()).tables();
+      var failing = first.subscribeAsCompletionStage();
+      List<SourceTable> tables = Fixture.read(catalog);
+      assertThat(tables).extracting(table -> table.path().getLast()).containsExactly("t", "u");
+      assertThat(tables.getFirst()).isSameAs(before);
+      assertThatThrownBy(failing::join)
+          .cause()
+          .hasMessageEndingWith("has a lock on " + fixture.schema + ".t")
+          .isInstanceOfSatisfying(
+              QueryException.class, e -> assertThat(e.code()).isEqualTo(Code.SOURCE_UNAVAILABLE));
+    } finally {
+      server.execute(fixture.either("ROLLBACK", "UNLOCK TABLES"));
+    }
+    // A query still waits for a lock as long as the server lets it.
+    String patience = fixture.either("SHOW lock_timeout", "SELECT @@lock_wait_timeout");
+    List<Rows> answer =
+        ((Server) before.connector())
+            .stream(patience).collect().asList().await().atMost(Fixture.PATIENCE);
+    assertThat(Rows.texts(answer, 0).getFirst()).isEqualTo(server.execute(patience));
+  }
+
+  @OnEachServer
   void theTlsModeSaysWhetherToEncryptAndWhomToTrust(DatabaseServer server) {
     create(server);
 
@@ -291,17 +322,5 @@ class DatabaseSessionTest {
         .getFirst()
         .getLast()
         .startsWith("TLS");
-  }
-
-  private static Memory memory() {
-    return new Memory(1L << 30, 1L << 30, ForkJoinPool.commonPool());
-  }
-
-  private static AssertSubscriber<Batch> subscribe(Queries queries, String sql, Scope scope) {
-    return queries
-        .bind(sql, true)
-        .run(scope, Observer.NONE)
-        .subscribe()
-        .withSubscriber(AssertSubscriber.create(1));
   }
 }

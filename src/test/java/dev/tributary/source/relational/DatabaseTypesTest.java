@@ -54,7 +54,13 @@ class DatabaseTypesTest {
     fixture.execute(
         "CREATE TABLE %1$s (id int, v %2$s); INSERT INTO %1$s VALUES %3$s"
             .formatted(table, line.getFirst(), rows));
-    Queries queries = fixture.tables(table);
+    for (String cursors : List.of("never", "always")) {
+      check(fixture.withCursors(cursors, table), table, line, pairs);
+    }
+  }
+
+  private static void check(Queries queries, String table, List<String> line, List<String> pairs)
+      throws IOException {
     Type type = queries.bind("SELECT v FROM " + table, true).fields().getFirst().type();
     assertThat(type).as(line.getFirst()).hasToString(line.get(1));
     for (int id = 0; id < pairs.size(); id++) {
@@ -113,8 +119,11 @@ class DatabaseTypesTest {
           CREATE TABLE sizes (n int); INSERT INTO sizes VALUES (3), (16777211), (16777214), (5);
           CREATE VIEW wide AS SELECT n, concat(repeat('x', n - 1), 'y') AS v FROM sizes
           """);
-      assertThat(fixture.tables("wide").run("SELECT strpos(v, 'y') FROM wide").column(0))
-          .containsExactlyInAnyOrder(3L, 16777211L, 16777214L, 5L);
+      for (String cursors : List.of("never", "always")) {
+        Queries wide = fixture.withCursors(cursors, "wide");
+        assertThat(wide.run("SELECT strpos(v, 'y') FROM wide").column(0))
+            .containsExactlyInAnyOrder(3L, 16777211L, 16777214L, 5L);
+      }
     }
   }
 }

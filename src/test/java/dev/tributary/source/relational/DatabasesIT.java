@@ -40,6 +40,8 @@ class DatabasesIT {
     String[] mutual = {
       "allowed_schemas",
       "shop",
+      "cursors",
+      "always",
       "ca_file",
       files.ca().toString(),
       "cert_file",

@@ -1,7 +1,11 @@
 package dev.tributary.source.relational;
 
 import dev.tributary.algebra.Plans;
+import dev.tributary.batch.Batch;
+import dev.tributary.batch.Memory;
+import dev.tributary.batch.Scope;
 import dev.tributary.config.SourceDefinition;
+import dev.tributary.exec.Observer;
 import dev.tributary.source.Source;
 import dev.tributary.source.SourceServices;
 import dev.tributary.source.SourceTable;
@@ -10,6 +14,7 @@ import dev.tributary.source.mysql.MySql;
 import dev.tributary.source.postgres.Postgres;
 import dev.tributary.testing.DatabaseServer;
 import dev.tributary.testing.Queries;
+import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
@@ -18,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
 
 /** A schema of its own on a real server, and sources over it. */
@@ -63,8 +69,14 @@ final class Fixture implements AutoCloseable {
 
   /** Each table as a source of its own name. */
   Queries tables(String... names) {
+    return withCursors("auto", names);
+  }
+
+  Queries withCursors(String use, String... names) {
     return new Queries(
-        Stream.of(names).flatMap(name -> read(table(name, server.port())).stream()).toList());
+        Stream.of(names)
+            .flatMap(name -> read(table(name, server.port(), "cursors", use)).stream())
+            .toList());
   }
 
   Source table(String name, int port, String... options) {
@@ -92,6 +104,18 @@ final class Fixture implements AutoCloseable {
 
   static List<SourceTable> read(Source source) {
     return source.tables().await().atMost(PATIENCE);
+  }
+
+  static Memory memory() {
+    return new Memory(1L << 30, 1L << 30, ForkJoinPool.commonPool());
+  }
+
+  static AssertSubscriber<Batch> subscribe(Queries queries, String sql, Scope scope) {
+    return queries
+        .bind(sql, true)
+        .run(scope, Observer.NONE)
+        .subscribe()
+        .withSubscriber(AssertSubscriber.create(1));
   }
 
   @Override
