@@ -1,5 +1,6 @@
 package dev.tributary.api;
 
+import static dev.tributary.api.OpenApiDocument.anyObject;
 import static dev.tributary.api.OpenApiDocument.array;
 import static dev.tributary.api.OpenApiDocument.object;
 import static dev.tributary.api.OpenApiDocument.type;
@@ -130,9 +131,5 @@ final class JobOperations implements Operations {
 
   private static JsonObject list(String key, JsonObject item) {
     return object("success", "boolean", key, array(item), "count", "integer");
-  }
-
-  private static JsonObject anyObject() {
-    return type("object").put("additionalProperties", true);
   }
 }

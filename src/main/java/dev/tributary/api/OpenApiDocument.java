@@ -40,6 +40,10 @@ final class OpenApiDocument {
     return JsonObject.of("type", "object", "properties", properties, "required", required);
   }
 
+  static JsonObject anyObject() {
+    return type("object").put("additionalProperties", true);
+  }
+
   /** A JSON type, {@code int64} or {@code date-time}; a final {@code ?} admits null. */
   static JsonObject type(String name) {
     String bare = name.replace("?", "");

@@ -1,5 +1,6 @@
 package dev.tributary.api;
 
+import static dev.tributary.api.OpenApiDocument.anyObject;
 import static dev.tributary.api.OpenApiDocument.array;
 import static dev.tributary.api.OpenApiDocument.object;
 import static dev.tributary.api.OpenApiDocument.type;
@@ -65,10 +66,6 @@ final class PipelineOperations implements Operations {
     JsonObject row = document.schema(name + " row", schemas.rowWithSafeNumbers());
     JsonObject result = envelope(row, serving.maxRows().isPresent());
     answers(operation, document.schema(name + " result", result), serving.cache() != null);
-  }
-
-  private static JsonObject anyObject() {
-    return type("object").put("additionalProperties", true);
   }
 
   private static JsonObject envelope(JsonObject row, boolean capped) {
