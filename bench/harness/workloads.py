@@ -96,4 +96,5 @@ def _values(size, chance):
         "month_later": day + timedelta(30),
         "quarter_later": day + timedelta(91),
         "year_later": day + timedelta(365),
+        "ceiling": 1000 + below(9000),
     }
