@@ -4,6 +4,7 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Field;
 import dev.tributary.batch.QueryException;
 import dev.tributary.source.Connector;
+import dev.tributary.source.Lessons;
 import dev.tributary.source.RowsRefused;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceServices;
@@ -27,7 +28,7 @@ final class Server implements Connector {
   private final Vertx vertx;
   private final Http http;
   private final Control control;
-  private final Thresholds thresholds = new Thresholds();
+  private final Lessons<Threshold> thresholds = new Lessons<>();
   private volatile long noRowsUntil = System.nanoTime();
   private volatile Usage usage = new Usage(new ClickHouseDialect(Capabilities.DEFAULT), "", "");
 

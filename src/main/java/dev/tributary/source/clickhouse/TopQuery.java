@@ -4,6 +4,7 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
 import dev.tributary.source.Connector;
+import dev.tributary.source.Lessons;
 import dev.tributary.source.SourceQuery;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
@@ -19,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * of its statement is passed on.
  */
 record TopQuery(
-    TopRows top, SourceQuery whole, Thresholds thresholds, Function<Plan, Connector.Offer> offers)
+    TopRows top,
+    SourceQuery whole,
+    Lessons<Threshold> thresholds,
+    Function<Plan, Connector.Offer> offers)
     implements SourceQuery {
 
   @Override
@@ -32,12 +36,12 @@ record TopQuery(
     return Multi.createFrom()
         .deferred(
             () -> {
-              int form = Thresholds.formOf(top.plan());
+              Threshold known = thresholds.about(top.plan());
               Ending ending = new Ending();
-              return rows(thresholds.of(form), scope, received)
+              return rows(known != null && known.held() ? known.value() : null, scope, received)
                   .invoke(batch -> scope.guarded(() -> ending.see(batch)))
                   .onCompletion()
-                  .invoke(() -> thresholds.learn(form, ending.last(), top.key().descending()));
+                  .invoke(() -> thresholds.learn(top.plan(), ending::threshold));
             });
   }
 
@@ -75,8 +79,8 @@ record TopQuery(
       return batch;
     }
 
-    @Nullable Double last() {
-      return rows == top.rows() ? key : null;
+    Threshold threshold(@Nullable Threshold known) {
+      return Threshold.after(known, rows == top.rows() ? key : null, top.key().descending());
     }
   }
 }

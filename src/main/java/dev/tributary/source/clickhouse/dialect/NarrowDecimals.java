@@ -27,14 +27,16 @@ final class NarrowDecimals {
     if (isStoredIn64Bits(value)) {
       return value.text();
     }
-    if (Numbers.decimalBits(Magnitudes.of(value), type.scale()) == 64) {
-      return value.value() instanceof BigDecimal constant
-          ? Numbers.decimal(Literals.string(constant.toPlainString()), 64, type.scale())
-          : converted(value, type);
+    String narrow =
+        value instanceof Sql.Applied applied && type.kind() == Type.Kind.DECIMAL
+            ? of(applied.call())
+            : null;
+    if (narrow != null || Numbers.decimalBits(Magnitudes.of(value), type.scale()) > 64) {
+      return narrow;
     }
-    return value instanceof Sql.Applied applied && type.kind() == Type.Kind.DECIMAL
-        ? of(applied.call())
-        : null;
+    return value.value() instanceof BigDecimal constant
+        ? Numbers.decimal(Literals.string(constant.toPlainString()), 64, type.scale())
+        : interpreted(Numbers.decimal(value.text(), 64, type.scale()));
   }
 
   private static @Nullable String of(Call call) {
@@ -63,17 +65,6 @@ final class NarrowDecimals {
       return narrow;
     }
     return interpreted(Numbers.decimal(interpreted(narrow), 64, to.scale()));
-  }
-
-  /** A value that is known to fit. */
-  private static String converted(Sql value, Type type) {
-    if (value instanceof Sql.Applied applied && applied.call().function().equals("cast")) {
-      String plain = widening(applied.call().argument(0), type);
-      if (plain != null) {
-        return plain;
-      }
-    }
-    return interpreted(Numbers.decimal(value.text(), 64, type.scale()));
   }
 
   private static boolean isStoredIn64Bits(Sql value) {
