@@ -30,12 +30,14 @@ enum CursorUse {
       return this == ALWAYS;
     }
     double rows = mostRows(plan);
-    return rows > CursorRead.FETCH_ROWS
-        && !isLookup(plan)
-        && (!cursors.materialise() || rows <= MATERIALISED_ROWS || isGrouped(plan));
+    if (rows <= CursorRead.FETCH_ROWS || isLookup(plan)) {
+      return false;
+    }
+    // Groups are few beside the rows that are read. So they are cheap to store, while a cursor that
+    // stores nothing would be planned twice for what is mostly one fetch.
+    return cursors.materialise() ? rows <= MATERIALISED_ROWS || isGrouped(plan) : !isGrouped(plan);
   }
 
-  /** The time of such a result goes into the rows that are read, not those that are given. */
   static boolean isGrouped(Plan plan) {
     return plan instanceof Plan.Aggregate
         || (plan instanceof Plan.Unary unary && isGrouped(unary.input()));

@@ -3,16 +3,14 @@ package dev.tributary.source.relational;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tributary.batch.Batch;
-import dev.tributary.batch.Memory;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.QueryException.Code;
-import dev.tributary.batch.Scope;
 import dev.tributary.source.Source;
 import dev.tributary.testing.DatabaseServer;
 import dev.tributary.testing.Eventually;
 import dev.tributary.testing.FaultProxy;
 import dev.tributary.testing.Queries;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -75,10 +73,12 @@ class DatabaseCursorTest {
     for (String sql :
         List.of(
             "SELECT id FROM t WHERE g > 5",
-            "SELECT g, count(*) FROM t GROUP BY g",
+            "SELECT id FROM t ORDER BY g",
             "SELECT id FROM t LIMIT 20000")) {
       assertThat(hasCursor(queries, sql)).as(sql).isTrue();
     }
+    assertThat(hasCursor(queries, "SELECT g, count(*) FROM t GROUP BY g"))
+        .isEqualTo(!server.isPostgres());
     // MySQL would store all that such a join can give.
     assertThat(hasCursor(queries, "SELECT a.id FROM t a JOIN t b ON a.g = b.id"))
         .isEqualTo(server.isPostgres());
@@ -87,24 +87,33 @@ class DatabaseCursorTest {
   }
 
   @Test
-  void aReaderThatWaitsIsSentNoMoreAndOneThatLeavesKeepsTheConnection() {
-    try (FaultProxy proxy = FaultProxy.to("http://127.0.0.1:" + server.port());
-        Memory memory = Fixture.memory();
-        Scope scope = memory.open("test")) {
-      Queries queries = new Queries(Fixture.read(fixture.table("t", proxy.port())));
+  void aReaderThatWaitsIsSentOneFetchAndOneThatLeavesClosesTheCursor() {
+    try (FaultProxy proxy = FaultProxy.to("http://127.0.0.1:" + server.port())) {
+      Server connector =
+          (Server) Fixture.read(fixture.table("t", proxy.port())).getFirst().connector();
+      Multi<Rows> rows = connector.fetch(List.of(), "SELECT id FROM " + fixture.schema + ".t");
       long start = proxy.responseBytes();
-      queries.run("SELECT id, g FROM t");
+      rows.collect().last().await().atMost(Fixture.PATIENCE);
       long all = proxy.responseBytes() - start;
-      Eventually.holds(() -> openCursors() == 0);
+      Eventually.holds(this::isAtRest);
 
-      AssertSubscriber<Batch> reader = Fixture.subscribe(queries, "SELECT id, g FROM t", scope);
-      reader.awaitItems(1, Fixture.PATIENCE);
-      // All of it would fit the sockets' buffers, so only a cursor leaves the server idle.
-      Eventually.holds(() -> openCursors() == 1 && server.running(fixture.schema) == 0);
-      assertThat(proxy.responseBytes() - start - all).isLessThan(all);
+      // The first part has only the columns.
+      AssertSubscriber<Rows> reader = rows.subscribe().withSubscriber(AssertSubscriber.create(2));
+      Eventually.holds(() -> reader.getItems().size() == 2);
+      // All of it would fit the sockets' buffers, so only the cursor holds it back.
+      Eventually.holds(() -> !isAtRest() && server.running(fixture.schema) == 0);
+      assertThat(proxy.responseBytes() - start - all).isLessThan(all / 2);
       reader.cancel();
-      Eventually.holds(() -> openCursors() == 0);
-      assertThat(queries.run("SELECT count(*) FROM t").value()).isEqualTo((long) ROWS);
+      Eventually.holds(this::isAtRest);
+    }
+  }
+
+  @Test
+  void aConnectionThatHasGoneStaleIsReplaced() {
+    try (FaultProxy proxy = FaultProxy.to("http://127.0.0.1:" + server.port())) {
+      Queries queries = new Queries(Fixture.read(fixture.table("t", proxy.port())));
+      proxy.forgetConnections();
+      assertThat(queries.run("SELECT id FROM t").rows().size()).isEqualTo(ROWS);
     }
   }
 
@@ -133,7 +142,7 @@ class DatabaseCursorTest {
           .isInstanceOfSatisfying(
               QueryException.class, e -> assertThat(e.code()).isEqualTo(Code.SCHEMA_CHANGED));
     }
-    Eventually.holds(() -> openCursors() == 0);
+    Eventually.holds(this::isAtRest);
     assertThat(queries.run("SELECT id FROM t").rows()).hasSize(ROWS);
   }
 
@@ -174,16 +183,16 @@ class DatabaseCursorTest {
       queries.run(sql);
       return status("Com_stmt_fetch") > before;
     }
+    Eventually.holds(this::isAtRest);
     String before = fixture.execute("SELECT clock_timestamp()::text").getFirst();
     queries.run(sql);
-    Eventually.holds(() -> openCursors() == 0 && server.running("") == 0);
+    Eventually.holds(this::isAtRest);
     return sessions("query = 'ROLLBACK' AND query_start > '" + before + "'") > 0;
   }
 
-  private long openCursors() {
-    return server.isPostgres()
-        ? sessions("state LIKE 'idle in transaction%'")
-        : status("Prepared_stmt_count");
+  /** Whether no cursor is open. */
+  private boolean isAtRest() {
+    return (server.isPostgres() ? sessions("state <> 'idle'") : status("Prepared_stmt_count")) == 0;
   }
 
   private long sessions(String condition) {
