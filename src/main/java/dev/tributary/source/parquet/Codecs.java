@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decompresses pages, in pure Java. The library's entry points for memory segments are of no use in
- * the native image, so a page passes through two arrays on the heap.
+ * the native image, so but for Snappy a page passes through two arrays on the heap.
  */
 final class Codecs {
   /** Weak, so that a thread reuses its arrays during a scan and keeps none afterwards. */
@@ -34,12 +34,16 @@ final class Codecs {
       CompressionCodec codec, Buffer stored, long levels, int size, Arena arena) {
     Buffer from = stored.slice(levels, stored.size() - levels);
     long plain = size - levels;
-    Buffer page = arena.allocate(size);
+    Buffer page = arena.allocate((long) size + Snappy.SLACK);
     page.copy(0, stored, 0, levels);
     Buffer to = page.slice(levels, plain);
     if (codec == CompressionCodec.UNCOMPRESSED) {
       Unreadable.require(from.size() == plain, "a page's sizes differ");
       to.copy(0, from, 0, plain);
+    } else if (plain > 0 && codec == CompressionCodec.SNAPPY) {
+      Unreadable.require(
+          Snappy.decode(from, page.slice(levels, plain + Snappy.SLACK)),
+          "a page is not valid SNAPPY");
     } else if (plain > 0) {
       WeakReference<Codecs> spare = SPARE.get();
       Codecs codecs = spare == null ? null : spare.get();
@@ -49,7 +53,7 @@ final class Codecs {
       }
       codecs.run(codec, from, to);
     }
-    return page;
+    return page.slice(0, size);
   }
 
   private void run(CompressionCodec codec, Buffer from, Buffer to) {
@@ -58,13 +62,6 @@ final class Codecs {
     }
     int length = (int) from.size();
     int size = (int) to.size();
-    if (codec == CompressionCodec.SNAPPY) {
-      packed = atLeast(packed, length + size + Snappy.SLACK);
-      from.getBytes(0, packed, 0, length);
-      Unreadable.require(Snappy.decode(packed, length, size), "a page is not valid SNAPPY");
-      to.setBytes(0, packed, length, size);
-      return;
-    }
     packed = atLeast(packed, length);
     plain = atLeast(plain, size);
     from.getBytes(0, packed, 0, length);

@@ -1,21 +1,19 @@
 package dev.tributary.source.parquet;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import dev.tributary.batch.Buffer;
 
 /**
  * Decodes Snappy's raw format. A page of numbers is an unpredictable mix of literals and copies of
- * a few bytes each, on which aircompressor's branches cost most of a scan. Here the input and the
- * output lie in one array, so that both kinds are the same move from a computed place.
+ * a few bytes each, on which aircompressor's branches cost most of a scan. Here a step takes a
+ * literal, which may be empty, and the copy after it, so no branch asks which comes next.
  */
 final class Snappy {
-  /** The bytes after the output that may be overwritten. */
-  static final int SLACK = 16;
-
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final int SHORT = 16;
+  private static final int LONGEST_COPY = 64;
   private static final int LONGEST_SHORT_LITERAL = 60;
+
+  /** The bytes after the output that may be overwritten. */
+  static final int SLACK = SHORT + LONGEST_COPY;
 
   /** By tag: the length, then from bit 8 the offset's high bits, and from bit 16 its mask. */
   private static final int[] TAGS = new int[256];
@@ -31,61 +29,110 @@ final class Snappy {
     }
   }
 
-  private Snappy() {}
+  private final Buffer input;
+  private final Buffer output;
+  private final long size;
+  private long in;
+  private long out;
 
-  /**
-   * Decodes the array's first {@code length} bytes into the {@code size} bytes after them, and says
-   * whether they were exactly that.
-   */
-  static boolean decode(byte[] bytes, int length, int size) {
-    int in = 0;
+  private Snappy(Buffer input, Buffer output) {
+    this.input = input;
+    this.output = output;
+    this.size = output.size() - SLACK;
+  }
+
+  /** Fills the output up to its {@link #SLACK}, and says whether the input was exactly that. */
+  static boolean decode(Buffer input, Buffer output) {
+    return new Snappy(input, output).decode();
+  }
+
+  private boolean decode() {
     long stated = 0;
     do {
-      stated |= (bytes[in] & 0x7fL) << (7 * in);
-    } while (bytes[in++] < 0 && in < 5);
-    int out = length;
-    int end = length + size;
-    while (in < length && out < end) {
-      long word = (long) WORDS.get(bytes, in);
-      int kind = (int) word & 3;
-      int upper = (int) word >>> 2 & 63;
-      int entry = TAGS[(int) word & 0xff];
-      int count = entry & 0xff;
-      int offset = (entry & 0xff00) | ((int) word >>> 8 & entry >>> 16);
-      int literal = (kind - 1) >> 31;
-      int from = ((in + 1) & literal) | ((out - offset) & ~literal);
-      if ((SLACK - count | ((offset - Long.BYTES | from - length) & ~literal)) >= 0) {
-        WORDS.set(bytes, out, (long) WORDS.get(bytes, from));
-        WORDS.set(bytes, out + Long.BYTES, (long) WORDS.get(bytes, from + Long.BYTES));
-        in += 1 + kind + ((upper + 1) & literal);
-      } else if (kind == 0) {
-        int digits = Math.max(0, count - LONGEST_SHORT_LITERAL);
-        long many = digits == 0 ? count : 1 + ((word >>> 8) & ((1L << (8 * digits)) - 1));
-        in += 1 + digits;
-        if (many > Math.min(length - in, end - out)) {
-          return false;
-        }
-        count = (int) many;
-        System.arraycopy(bytes, in, bytes, out, count);
-        in += count;
-      } else {
-        offset = kind == 3 ? (int) (word >>> 8) : offset;
-        if (offset <= 0 || offset > out - length || count > end - out) {
-          return false;
-        }
-        repeat(bytes, out - offset, out, out + count);
-        in += kind == 3 ? 5 : 1 + kind;
+      stated |= (input.getByte(in) & 0x7fL) << (7 * in);
+    } while (input.getByte(in++) < 0 && in < 5);
+    do {
+      pairs();
+    } while (in < input.size() && out < size && element());
+    return stated == size && in == input.size() && out == size;
+  }
+
+  /** Goes on while literals are short and copies come from at least a word back. */
+  private void pairs() {
+    long at = in;
+    long to = out;
+    for (long last = input.size() - SHORT - 2; at < last && to < size; ) {
+      long first = input.getByte(at) & 0xff;
+      long isLiteral = ((first & 3) - 1) >> 63;
+      long literal = ((first >>> 2) + 1) & isLiteral;
+      long second = at + (((first >>> 2) + 2) & isLiteral);
+      if (literal > SHORT) {
+        break;
       }
-      out += count;
+      int word = (int) input.getWord(second);
+      int entry = TAGS[word & 0xff];
+      long offset = offset(entry, word);
+      long copy = to + literal;
+      long from = copy - offset;
+      if (((offset - Long.BYTES) | from) < 0) {
+        break;
+      }
+      output.setWord(to, input.getWord(at + 1));
+      output.setWord(to + Long.BYTES, input.getWord(at + 1 + Long.BYTES));
+      output.setWord(copy, output.getWord(from));
+      output.setWord(copy + Long.BYTES, output.getWord(from + Long.BYTES));
+      long count = entry & 0xff;
+      if (count > SHORT) {
+        repeat(from + SHORT, copy + SHORT, copy + count);
+      }
+      at = second + 1 + (word & 3);
+      to = copy + count;
     }
-    return stated == size && in == length && out == end;
+    in = at;
+    out = to;
+  }
+
+  /** That of a copy with one or two bytes of offset, and otherwise 0. */
+  private static int offset(int entry, int word) {
+    return (entry & 0xff00) | (word >>> 8 & entry >>> 16);
+  }
+
+  /** Takes one literal or copy of any kind, and says whether it was valid. */
+  private boolean element() {
+    long word = input.getWord(in);
+    int kind = (int) word & 3;
+    int entry = TAGS[(int) word & 0xff];
+    long count = entry & 0xff;
+    if (kind == 0) {
+      long digits = Math.max(0, count - LONGEST_SHORT_LITERAL);
+      count = digits == 0 ? count : 1 + ((word >>> 8) & Buffer.lowBytes((int) digits));
+      long start = in + 1 + digits;
+      if (count > Math.min(input.size() - start, size - out)) {
+        return false;
+      }
+      if (count > LONGEST_SHORT_LITERAL) {
+        output.copy(out, input, start, count);
+      } else {
+        output.copyWords(out, input, start, (int) count);
+      }
+      in = start + count;
+    } else {
+      long offset = kind == 3 ? (int) (word >>> 8) : offset(entry, (int) word);
+      if (offset <= 0 || offset > out || count > size - out) {
+        return false;
+      }
+      repeat(out - offset, out, out + count);
+      in += kind == 3 ? 5 : 1 + kind;
+    }
+    out += count;
+    return true;
   }
 
   /** Each step leaves twice as much of a short pattern to copy from. */
-  private static void repeat(byte[] bytes, int from, int to, int end) {
+  private void repeat(long from, long to, long end) {
     while (to < end) {
-      WORDS.set(bytes, to, (long) WORDS.get(bytes, from));
-      int step = Math.min(to - from, Long.BYTES);
+      output.setWord(to, output.getWord(from));
+      long step = Math.min(to - from, Long.BYTES);
       from += step & Long.BYTES;
       to += step;
     }

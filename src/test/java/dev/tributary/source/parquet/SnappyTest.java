@@ -2,15 +2,21 @@ package dev.tributary.source.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tributary.batch.Arena;
+import dev.tributary.batch.Buffer;
+import dev.tributary.batch.Memory;
+import dev.tributary.batch.Scope;
 import io.airlift.compress.v3.snappy.SnappyJavaCompressor;
 import io.airlift.compress.v3.snappy.SnappyJavaDecompressor;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class SnappyTest {
+  @AutoClose final Memory memory = new Memory(1 << 20, 1 << 20, Runnable::run);
   private final Random random = new Random(1);
 
   @Test
@@ -67,10 +73,16 @@ class SnappyTest {
         packed, compressor.compress(plain, 0, plain.length, packed, 0, packed.length));
   }
 
-  private static byte @Nullable [] decode(byte[] packed, int size) {
-    byte[] bytes = Arrays.copyOf(packed, packed.length + size + Snappy.SLACK);
-    return Snappy.decode(bytes, packed.length, size)
-        ? Arrays.copyOfRange(bytes, packed.length, packed.length + size)
-        : null;
+  private byte @Nullable [] decode(byte[] packed, int size) {
+    try (Scope scope = memory.open("snappy");
+        Arena arena = scope.arena()) {
+      Buffer input = arena.allocate(packed.length);
+      Buffer output = arena.allocate((long) size + Snappy.SLACK);
+      input.setBytes(0, packed, 0, packed.length);
+      boolean valid = Snappy.decode(input, output);
+      byte[] plain = new byte[size];
+      output.getBytes(0, plain, 0, size);
+      return valid ? plain : null;
+    }
   }
 }
