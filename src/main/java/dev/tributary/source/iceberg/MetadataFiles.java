@@ -6,10 +6,12 @@ import dev.tributary.storage.Store.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,12 +45,22 @@ final class MetadataFiles {
     }
   }
 
+  /** Why a file is taken for the current one. */
+  enum Ground {
+    /** The path or a hint names it. */
+    NAMED,
+    /** It has the highest number, and making it was the commit. */
+    COMMITTED,
+    /** It has the highest number, but only a catalog knows whether it was committed. */
+    NEWEST
+  }
+
   /**
    * The file to read.
    *
-   * @param witnesses files that may be of another table, which was made in the same directory
+   * @param witnesses files that speak against it if they were written after it
    */
-  record Choice(Entry current, List<Entry> witnesses) {}
+  record Choice(Entry current, Ground ground, List<Entry> witnesses) {}
 
   static boolean matters(Entry entry) {
     String name = base(entry);
@@ -71,7 +83,8 @@ final class MetadataFiles {
     Matcher version = Pattern.compile("v?(\\d{1,18})(" + SUFFIX + ")?").matcher(hint);
     Long number = version.matches() ? Long.valueOf(version.group(1)) : null;
     if (!hint.isEmpty() && (number == null || hadoop.isEmpty())) {
-      return new Choice(only(hinted(hint, number)), List.of());
+      Entry named = only(hinted(hint, number));
+      return new Choice(named, Ground.NAMED, twoAfter(named));
     }
     if (!hadoop.isEmpty() && !catalog.isEmpty()) {
       throw ambiguous(
@@ -92,11 +105,44 @@ final class MetadataFiles {
         numbered.reversed().values().stream().filter(same -> same.size() > 1).limit(1);
     return new Choice(
         current,
+        hadoop.isEmpty() ? Ground.NEWEST : Ground.COMMITTED,
         Stream.concat(Stream.of(numbered.firstEntry().getValue()), doubled)
             .flatMap(List::stream)
             .distinct()
             .filter(entry -> !entry.equals(current))
             .toList());
+  }
+
+  /**
+   * The file after a hinted one may be a failed commit's, but nothing is ever built on such a file.
+   */
+  private List<Entry> twoAfter(Entry named) {
+    Matcher name = NAME.matcher(base(named));
+    return name.matches() && name.group(2) != null
+        ? catalog.getOrDefault(Long.parseLong(name.group(2)) + 2, List.of())
+        : List.of();
+  }
+
+  /** Fails if what a witness holds shows that the chosen file may not be the current one. */
+  static void hear(Choice choice, TableMetadata chosen, Entry witness, TableMetadata other) {
+    boolean sameTable = Objects.equals(other.uuid(), chosen.uuid());
+    long lead = other.lastUpdatedMillis() - chosen.lastUpdatedMillis();
+    boolean later =
+        descends(other, choice.current())
+            || (!descends(chosen, witness) && lead >= (sameTable ? 1 : 0));
+    if (later) {
+      throw ambiguous(
+          List.of(choice.current(), witness),
+          !sameTable
+              ? " are of a dropped table and of its successor"
+              : choice.ground() == Ground.NAMED
+                  ? " are two commits apart, so the hint is out of date"
+                  : " are of two histories, and the lower number was written later");
+    }
+  }
+
+  private static boolean descends(TableMetadata metadata, Entry from) {
+    return metadata.previousFiles().stream().anyMatch(it -> it.file().endsWith("/" + base(from)));
   }
 
   private List<Entry> hinted(String hint, @Nullable Long number) {

@@ -18,9 +18,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
@@ -41,11 +41,20 @@ final class Warehouse {
   /** A file that the metadata names. */
   record Place(Store store, String name) {}
 
-  /** What matters of a table directory's metadata files. */
-  private record Listing(String directory, List<Entry> entries) {}
+  /**
+   * A table's metadata directory.
+   *
+   * @param entries the files that tell which version is current
+   * @param all the others too
+   */
+  private record Listing(String directory, List<Entry> entries, List<Entry> all) {}
 
   private record Seen(
-      Listing listing, List<Entry> witnesses, HashCode digest, TableVersion version) {}
+      String directory,
+      List<Entry> entries,
+      MetadataFiles.Choice choice,
+      HashCode digest,
+      TableVersion version) {}
 
   Warehouse(
       TableAddress address, SourceFiles files, Cache<Place, byte[]> manifests, Limits limits) {
@@ -61,18 +70,41 @@ final class Warehouse {
     if (last != null && files.isPinned()) {
       return last.version();
     }
-    Listing listing = last == null ? null : list(last.listing().directory());
+    Listing listing = last == null ? null : list(last.directory());
     if (listing == null) {
       listing = search();
     }
-    if (last != null
-        && last.listing().equals(listing)
-        && last.listing().entries().stream().allMatch(Entry::settled)) {
-      return last.version();
+    Seen now =
+        last != null
+                && last.entries().equals(listing.entries())
+                && last.entries().stream().allMatch(Entry::settled)
+            ? last
+            : see(listing, listing.entries(), last);
+    if (now.choice().ground() == MetadataFiles.Ground.NEWEST) {
+      refuseAbandoned(now, listing);
     }
-    Seen now = see(listing, listing.entries(), last);
     seen = now;
     return now.version();
+  }
+
+  /** A writer whose commit failed may leave the metadata file, but remove its manifest list. */
+  private void refuseAbandoned(Seen now, Listing listing) throws IOException {
+    Snapshot snapshot = now.version().metadata().currentSnapshot();
+    if (snapshot == null || snapshot.manifestListLocation() == null) {
+      return;
+    }
+    Place list = place(now.version(), snapshot.manifestListLocation());
+    if (listing.all().stream().anyMatch(it -> it.name().equals(list.name()))
+        || list.store().find(list.name()) != null) {
+      return;
+    }
+    Listing again = list(listing.directory());
+    if (again == null || !again.entries().equals(listing.entries())) {
+      throw new ChangedException(list.name());
+    }
+    throw MetadataFiles.ambiguous(
+        List.of(now.choice().current()),
+        " is the newest, but its manifest list is missing, as after a commit that failed");
   }
 
   private Seen see(Listing listing, List<Entry> candidates, @Nullable Seen last)
@@ -91,20 +123,20 @@ final class Warehouse {
               : version(listing.directory(), file, content);
     } catch (TableException | ChangedException e) {
       // On a disk a catalog writes the file in place, and commits it only when it is whole.
-      // A choice without witnesses is of the only file, or of one that was asked for by name.
       boolean partial =
           e instanceof ChangedException || e.getCause() instanceof UncheckedIOException;
-      if (!partial || file.settled() || choice.witnesses().isEmpty()) {
+      if (!partial
+          || file.settled()
+          || choice.ground() == MetadataFiles.Ground.NAMED
+          || choice.witnesses().isEmpty()) {
         throw e;
       }
       return see(listing, candidates.stream().filter(it -> !it.equals(file)).toList(), last);
     }
-    if (last == null
-        || !last.digest().equals(digest)
-        || !last.witnesses().equals(choice.witnesses())) {
-      refuseDroppedTable(version.metadata(), choice);
+    if (last == null || !last.digest().equals(digest) || !last.choice().equals(choice)) {
+      hearWitnesses(version.metadata(), choice);
     }
-    return new Seen(listing, choice.witnesses(), digest, version);
+    return new Seen(listing.directory(), listing.entries(), choice, digest, version);
   }
 
   private TableVersion version(String directory, Entry file, byte[] content) throws IOException {
@@ -119,14 +151,15 @@ final class Warehouse {
   private @Nullable Listing list(String directory) throws IOException {
     if (address.file() != null) {
       Entry file = store().find(address.file());
-      return file == null ? null : new Listing(directory, List.of(file));
+      return file == null ? null : new Listing(directory, List.of(file), List.of(file));
     }
     String prefix = directory + METADATA;
+    List<Entry> all = store().list(prefix, _ -> false);
     List<Entry> entries =
-        store().list(prefix, _ -> false).stream()
+        all.stream()
             .filter(it -> it.name().indexOf('/', prefix.length()) < 0 && MetadataFiles.matters(it))
             .toList();
-    return entries.isEmpty() ? null : new Listing(directory, entries);
+    return entries.isEmpty() ? null : new Listing(directory, entries, all);
   }
 
   private Listing search() throws IOException {
@@ -161,7 +194,7 @@ final class Warehouse {
 
   private MetadataFiles.Choice choose(List<Entry> entries) throws IOException {
     if (address.file() != null) {
-      return new MetadataFiles.Choice(entries.getFirst(), List.of());
+      return new MetadataFiles.Choice(entries.getFirst(), MetadataFiles.Ground.NAMED, List.of());
     }
     String hint = "";
     for (Entry entry : entries) {
@@ -173,8 +206,7 @@ final class Warehouse {
     return new MetadataFiles(entries).choose(hint);
   }
 
-  /** Two tables that had one directory had it one after the other. */
-  private void refuseDroppedTable(TableMetadata metadata, MetadataFiles.Choice choice)
+  private void hearWitnesses(TableMetadata metadata, MetadataFiles.Choice choice)
       throws IOException {
     for (Entry witness : choice.witnesses()) {
       TableMetadata other;
@@ -184,11 +216,7 @@ final class Warehouse {
         // What a failed commit left, or what a later one has just cleared away.
         continue;
       }
-      if (!Objects.equals(other.uuid(), metadata.uuid())
-          && other.lastUpdatedMillis() >= metadata.lastUpdatedMillis()) {
-        throw MetadataFiles.ambiguous(
-            List.of(choice.current(), witness), " are of a dropped table and of its successor");
-      }
+      MetadataFiles.hear(choice, metadata, witness, other);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.tributary.source.iceberg;
 
 import static dev.tributary.testing.Rows.row;
+import static org.apache.iceberg.Files.localInput;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,6 +27,8 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,7 +99,7 @@ class WarehouseTest extends IcebergFixture {
         .contains("00002-loser", winner.getFileName().toString(), "same number");
     assertThat(queries(source(winner, Map.of())).run(ALL).rows()).hasSize(2);
     Map<String, Integer> rowsByHint =
-        Map.of(winner.getFileName() + "\n", 2, "00002-loser", 1, "0", 0);
+        Map.of(winner.getFileName() + "\n", 2, "00002-loser", 1, "1", 1);
     for (Map.Entry<String, Integer> hinted : rowsByHint.entrySet()) {
       hint(hinted.getKey());
       assertThat(ids()).hasSize(hinted.getValue());
@@ -104,6 +107,53 @@ class WarehouseTest extends IcebergFixture {
     hint("");
     table.append(List.of(row(3L, "x")));
     assertThat(ids()).hasSize(3);
+  }
+
+  @Test
+  void aHintIsRefusedOnceALaterCommitIsCertain() throws IOException {
+    IcebergTable table = withCommits(2);
+    hint("1");
+    Queries queries = queries();
+    assertThat(queries.run(ALL).rows()).hasSize(1);
+    table.append(List.of(row(3L, "x")));
+    assertThatThrownBy(() -> queries.run(ALL))
+        .hasMessageContainingAll("00001-", "00003-", "the hint is out of date");
+    assertThat(queries(source(metadata("00001.*").getFirst(), Map.of())).run(ALL).rows())
+        .hasSize(1);
+    hint("3");
+    assertThat(queries.run(ALL).rows()).hasSize(3);
+  }
+
+  @Test
+  void theFileOfACommitThatWasClearedAwayIsRefusedEvenAfterItWasRead() throws IOException {
+    IcebergTable table = withCommits(2);
+    for (Path file : metadata(".*json")) {
+      Files.setLastModifiedTime(file, FileTime.fromMillis(0));
+    }
+    Queries queries = queries();
+    assertThat(queries.run(ALL).rows()).hasSize(2);
+    Files.delete(Path.of(table.table().currentSnapshot().manifestListLocation()));
+    assertThatThrownBy(() -> queries.run(ALL))
+        .hasMessageContainingAll("00002-", "a commit that failed", "version-hint.text");
+    hint("1");
+    assertThat(queries.run(ALL).value()).isEqualTo(1L);
+  }
+
+  /** As after {@code register_table} with an earlier file, which keeps the table's UUID. */
+  @Test
+  void aHistoryThatWasAbandonedIsNotTakenForItsHigherNumbers() throws IOException {
+    withCommits(4);
+    TableMetadata earlier =
+        TableMetadataParser.read(localInput(metadata("00001.*").getFirst().toFile()));
+    long written = System.currentTimeMillis();
+    Eventually.holds(() -> System.currentTimeMillis() > written);
+    Files.writeString(
+        directory().resolve("metadata/00002-anew.metadata.json"),
+        TableMetadataParser.toJson(
+            TableMetadata.buildFrom(earlier).setProperties(Map.of("k", "v")).build()));
+    assertThat(refusal(ALL)).contains("00004-", "00002-anew", "two histories");
+    hint("00002-anew");
+    assertThat(ids()).containsExactly(1L);
   }
 
   @Test
