@@ -5,6 +5,7 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Scope;
 import dev.tributary.exec.aggregate.Aggregations;
+import dev.tributary.exec.aggregate.Aggregator;
 import dev.tributary.exec.join.Joins;
 import dev.tributary.exec.kernel.Evaluator;
 import dev.tributary.exec.rows.Expressions;
@@ -14,72 +15,105 @@ import dev.tributary.exec.sort.Sorts;
 import dev.tributary.exec.spill.Spill;
 import dev.tributary.exec.window.Windows;
 import dev.tributary.source.Connector;
+import dev.tributary.source.Cutoff;
 import dev.tributary.source.HeldTable;
+import dev.tributary.source.Need;
 import dev.tributary.source.SourceQuery;
 import dev.tributary.source.SourceTable;
 import dev.tributary.source.TryInParts;
 import io.smallrye.mutiny.Multi;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 
 /** Turns a bound and placed plan into a stream. */
 public final class Execution {
-  private static final long ALL_ROWS = Long.MAX_VALUE;
 
   private final Scope scope;
   private final Observer observer;
+  private final ObjLongConsumer<Plan> fetched;
   private final boolean unionsInOrder;
 
   public Execution(Scope scope, Observer observer) {
-    this(scope, observer, false);
+    this(scope, observer, (_, _) -> {});
   }
 
-  private Execution(Scope scope, Observer observer, boolean unionsInOrder) {
+  /** {@code fetched} is told of each Fetch that is read to its end, and of its rows. */
+  public Execution(Scope scope, Observer observer, ObjLongConsumer<Plan> fetched) {
+    this(scope, observer, fetched, false);
+  }
+
+  private Execution(
+      Scope scope, Observer observer, ObjLongConsumer<Plan> fetched, boolean unionsInOrder) {
     this.scope = scope;
     this.observer = observer;
+    this.fetched = fetched;
     this.unionsInOrder = unionsInOrder;
   }
 
   /** The plan's rows. Nothing starts before subscription. */
   public Multi<Batch> run(Plan plan) {
-    return run(plan, ALL_ROWS);
+    return run(plan, Need.ALL);
   }
 
-  /** No more than the first {@code wanted} rows will be read, which turns a sort into a top-N. */
-  private Multi<Batch> run(Plan plan, long wanted) {
+  private Multi<Batch> run(Plan plan, Need need) {
     return Multi.createFrom()
-        .deferred(() -> plan instanceof Plan.Fetch fetch ? fetch(fetch) : local(plan, wanted));
+        .deferred(() -> plan instanceof Plan.Fetch fetch ? fetch(fetch, need) : local(plan, need));
   }
 
-  private Multi<Batch> local(Plan plan, long wanted) {
+  private Multi<Batch> local(Plan plan, Need need) {
     Observer.Step step = observer.running(plan);
-    return observe(operator(plan, wanted, new Spill(scope, step::spilled, 0)), step);
+    return observe(operator(plan, need, new Spill(scope, step::spilled, 0)), step);
   }
 
-  private Multi<Batch> operator(Plan plan, long wanted, Spill spill) {
+  private Multi<Batch> operator(Plan plan, Need need, Spill spill) {
     return switch (plan) {
       case Plan.Scan _, Plan.Fetch _ ->
           throw new IllegalArgumentException("A Scan runs only at its source, below a Fetch");
       case Plan.Values values ->
           scope.pipe(Multi.createFrom().<Batch>empty(), _ -> new ValuesStage(values, scope));
-      case Plan.Filter filter -> Maps.filter(run(filter.input()), filter.condition(), scope);
-      case Plan.Project(Plan.Filter filter, var expressions) ->
-          projectKept(run(filter.input()), filter, expressions, observer.running(filter));
-      case Plan.Project project ->
-          Maps.project(run(project.input(), wanted), project.expressions(), scope);
+      case Plan.Filter _, Plan.Project(Plan.Filter _, _) ->
+          map(plan, input -> run(input, need.filtered()), observer);
+      case Plan.Project _ -> map(plan, input -> run(input, need.projected()), observer);
       case Plan.Limit limit -> limit(limit);
-      case Plan.Sort sort -> Sorts.sort(sort, wanted, run(sort.input()), spill);
-      case Plan.Aggregate aggregate ->
-          Aggregations.aggregate(aggregate, run(aggregate.input()), spill);
+      case Plan.Sort sort -> sort(sort, need.rows(), spill);
+      case Plan.Aggregate aggregate -> aggregate(aggregate, spill);
       case Plan.Window window -> Windows.window(window, run(window.input()), spill);
       case Plan.GapFill fill -> Windows.gapFill(fill, run(fill.input()), spill);
       case Plan.Union union when unionsInOrder ->
-          Sequence.each(union.inputs(), input -> run(input, wanted));
+          Sequence.each(union.inputs(), input -> run(input, need));
       case Plan.Union union ->
-          new Union(union.inputs().stream().map(input -> run(input, wanted)).toList());
+          new Union(union.inputs().stream().map(input -> run(input, need)).toList());
       case Plan.Join join -> Joins.join(join, run(join.left()), run(join.right()), spill);
       case Plan.AsofJoin join -> Joins.asof(join, run(join.left()), run(join.right()), spill);
     };
+  }
+
+  /** A filter, a projection, or a projection with the filter below it. */
+  private Multi<Batch> map(Plan plan, Function<Plan, Multi<Batch>> input, Observer watching) {
+    return switch (plan) {
+      case Plan.Filter filter ->
+          Maps.filter(input.apply(filter.input()), filter.condition(), scope);
+      case Plan.Project(Plan.Filter filter, var expressions) ->
+          projectKept(input.apply(filter.input()), filter, expressions, watching.running(filter));
+      case Plan.Project project ->
+          Maps.project(input.apply(project.input()), project.expressions(), scope);
+      default -> throw new IllegalArgumentException("Neither a filter nor a projection: " + plan);
+    };
+  }
+
+  private Multi<Batch> sort(Plan.Sort sort, long wanted, Spill spill) {
+    Cutoff cutoff = wanted == Need.ALL_ROWS || sort.keys().isEmpty() ? null : new Cutoff(sort);
+    Multi<Batch> rows = run(sort.input(), new Need(Need.ALL_ROWS, true, cutoff));
+    return Sorts.sort(sort, wanted, cutoff, rows, spill);
+  }
+
+  private Multi<Batch> aggregate(Plan.Aggregate aggregate, Spill spill) {
+    boolean ordered = !aggregate.calls().stream().allMatch(Aggregator::takesRowsInAnyOrder);
+    Multi<Batch> rows = run(aggregate.input(), new Need(Need.ALL_ROWS, ordered, null));
+    return Aggregations.aggregate(aggregate, rows, spill);
   }
 
   /** A column that only the condition reads, often a long text, is not copied. */
@@ -103,15 +137,15 @@ public final class Execution {
 
   private Multi<Batch> limit(Plan.Limit limit) {
     long offset = Evaluator.constant(limit.offset()) instanceof Long rows ? rows : 0;
-    long fetch = Evaluator.constant(limit.fetch()) instanceof Long rows ? rows : ALL_ROWS;
+    long fetch = Evaluator.constant(limit.fetch()) instanceof Long rows ? rows : Need.ALL_ROWS;
     if (fetch == 0) {
       return Multi.createFrom().empty();
     }
-    long wanted = offset + Math.min(fetch, ALL_ROWS - offset);
-    return Maps.limit(run(limit.input(), wanted), offset, fetch, scope);
+    long wanted = offset + Math.min(fetch, Need.ALL_ROWS - offset);
+    return Maps.limit(run(limit.input(), new Need(wanted, true, null)), offset, fetch, scope);
   }
 
-  private Multi<Batch> fetch(Plan.Fetch fetch) {
+  private Multi<Batch> fetch(Plan.Fetch fetch, Need need) {
     SourceTable table = SourceTable.runner(fetch);
     return switch (table.connector().offer(fetch.input())) {
       case SourceQuery query -> {
@@ -123,10 +157,14 @@ public final class Execution {
             Multi.createFrom()
                 .deferred(
                     () ->
-                        query.read(scope, step::bytes, it -> new Expressions(List.of(it))::select))
+                        query.read(
+                            scope, step::bytes, it -> new Expressions(List.of(it))::select, need))
                 .onFailure(TryInParts.class)
                 .recoverWithMulti(refusal -> inParts(((TryInParts) refusal).parts(), step));
-        yield observe(query.onlySkips() ? above(rows, fetch.input()) : rows, step);
+        Multi<Batch> result =
+            query.onlySkips() ? above(rows, query.remainder(fetch.input())) : rows;
+        // A source that heeds a cutoff gives fewer rows than the plan has.
+        yield observe(need.cutoff() == null ? counted(result, fetch) : result, step);
       }
       case Connector.Refusal refusal ->
           throw new IllegalStateException(
@@ -134,17 +172,19 @@ public final class Execution {
     };
   }
 
+  private Multi<Batch> counted(Multi<Batch> batches, Plan.Fetch fetch) {
+    AtomicLong rows = new AtomicLong();
+    return batches
+        .invoke(batch -> rows.addAndGet(batch.rows()))
+        .onCompletion()
+        .invoke(() -> fetched.accept(fetch, rows.get()));
+  }
+
   /** Computes filters and projections over the rows of the Scan below them. */
   private Multi<Batch> above(Multi<Batch> scanned, Plan plan) {
-    return switch (plan) {
-      case Plan.Filter filter ->
-          Maps.filter(above(scanned, filter.input()), filter.condition(), scope);
-      case Plan.Project(Plan.Filter filter, var expressions) ->
-          projectKept(above(scanned, filter.input()), filter, expressions, Observer.Step.NONE);
-      case Plan.Project project ->
-          Maps.project(above(scanned, project.input()), project.expressions(), scope);
-      default -> scanned;
-    };
+    return plan instanceof Plan.Scan
+        ? scanned
+        : map(plan, input -> above(scanned, input), Observer.NONE);
   }
 
   /** To the observer, the parts are the one step that they replace. */
@@ -161,7 +201,7 @@ public final class Execution {
             };
           }
         };
-    return new Execution(scope, bytesOnly, true).run(parts);
+    return new Execution(scope, bytesOnly, (_, _) -> {}, true).run(parts);
   }
 
   private static Multi<Batch> observe(Multi<Batch> batches, Observer.Step step) {

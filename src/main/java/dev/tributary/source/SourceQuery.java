@@ -1,6 +1,7 @@
 package dev.tributary.source;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.algebra.Plan;
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
 import dev.tributary.batch.Column;
@@ -33,8 +34,17 @@ public non-sealed interface SourceQuery extends Connector.Offer {
   }
 
   /** As the other {@code read}, for a source that tests rows itself, with the engine's kernels. */
-  default Multi<Batch> read(Scope scope, LongConsumer received, Function<Expr, Selector> compiler) {
+  default Multi<Batch> read(
+      Scope scope, LongConsumer received, Function<Expr, Selector> compiler, Need need) {
     return read(scope, received);
+  }
+
+  /**
+   * If it {@link #onlySkips}: the plan less the conditions that a read with the engine's kernels
+   * applies exactly. In such a read, a column that the remainder does not use may be all NULL.
+   */
+  default Plan remainder(Plan plan) {
+    return plan;
   }
 
   /** A condition, ready to run. It is safe on any thread. */

@@ -94,7 +94,7 @@ public final class Aggregator {
   }
 
   /** Whether parts of the input may be aggregated apart, and be absorbed in any order. */
-  static boolean takesRowsInAnyOrder(AggregateCall call) {
+  public static boolean takesRowsInAnyOrder(AggregateCall call) {
     boolean byArrival = call.function().matches("(first|last)_value") && call.order().isEmpty();
     return !byArrival && !call.distinct() && !holdsAllRows(call);
   }

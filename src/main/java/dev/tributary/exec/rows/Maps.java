@@ -42,9 +42,20 @@ public final class Maps {
   }
 
   public static Multi<Batch> project(Multi<Batch> input, List<Expr> expressions, Scope scope) {
+    if (expressions.stream().allMatch(Expr.Ref.class::isInstance)) {
+      return input.map(batch -> pick(batch, expressions));
+    }
     Expressions values = new Expressions(expressions);
     return map(
         input, scope, (batch, scratch) -> new Batch(values.evaluate(batch, scratch), batch.rows()));
+  }
+
+  /** It reads no buffer, and so needs neither a stage nor a worker. */
+  private static Batch pick(Batch batch, List<Expr> columns) {
+    try (batch) {
+      return new Batch(
+          columns.stream().map(it -> batch.column(((Expr.Ref) it).index())).toList(), batch.rows());
+    }
   }
 
   /** Skips {@code offset} rows, and gives at most {@code fetch}. */

@@ -8,6 +8,7 @@ import dev.tributary.batch.SpillFile;
 import dev.tributary.batch.Stage;
 import dev.tributary.batch.Widths;
 import dev.tributary.exec.spill.Run;
+import dev.tributary.source.Cutoff;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ final class RunWriter implements Stage<Batch, Batch> {
 
   private final Plan.Sort plan;
   private final long limit;
+  private final @Nullable Cutoff cutoff;
   private final List<Run> runs;
   private final SpillFile file;
   private final Arena memory;
@@ -33,9 +35,16 @@ final class RunWriter implements Stage<Batch, Batch> {
   private boolean full;
   private boolean writing;
 
-  RunWriter(Plan.Sort plan, long limit, List<Run> runs, SpillFile file, Arena state) {
+  RunWriter(
+      Plan.Sort plan,
+      long limit,
+      @Nullable Cutoff cutoff,
+      List<Run> runs,
+      SpillFile file,
+      Arena state) {
     this.plan = plan;
     this.limit = limit;
+    this.cutoff = cutoff;
     this.runs = runs;
     this.file = file;
     this.memory = state.child();
@@ -53,6 +62,9 @@ final class RunWriter implements Stage<Batch, Batch> {
       waiting = batch;
     } else {
       sort.add(batch, scratch);
+      if (cutoff != null) {
+        sort.report(cutoff);
+      }
     }
   }
 

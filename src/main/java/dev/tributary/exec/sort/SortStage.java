@@ -11,6 +11,7 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.Positions;
 import dev.tributary.exec.rows.BlockingStage;
 import dev.tributary.exec.rows.RowStore;
+import dev.tributary.source.Cutoff;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ final class SortStage extends BlockingStage {
   /** Whether the first {@code limit} rows of the store are in order. */
   private boolean hasThreshold;
 
+  private boolean moved;
   private @Nullable Buffer sorted;
 
   SortStage(Plan.Sort plan, long limit, Arena state) {
@@ -49,6 +51,15 @@ final class SortStage extends BlockingStage {
     if (store.rows() >= (hasThreshold ? 2L * limit : limit)) {
       store.keep(sortStore(scratch), limit);
       hasThreshold = true;
+      moved = true;
+    }
+  }
+
+  /** Tells a source of the threshold, if that has moved. */
+  void report(Cutoff cutoff) {
+    if (moved) {
+      moved = false;
+      cutoff.reach(store.columns().get(cutoff.key().column()).get(limit - 1));
     }
   }
 

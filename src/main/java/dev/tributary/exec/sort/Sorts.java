@@ -10,11 +10,13 @@ import dev.tributary.exec.rows.Maps;
 import dev.tributary.exec.rows.Sequence;
 import dev.tributary.exec.spill.Run;
 import dev.tributary.exec.spill.Spill;
+import dev.tributary.source.Cutoff;
 import io.smallrye.mutiny.Multi;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Gatherers;
+import org.jspecify.annotations.Nullable;
 
 /** The sort operator, which is stable in memory and on disk. */
 public final class Sorts {
@@ -25,13 +27,20 @@ public final class Sorts {
 
   private Sorts() {}
 
-  /** The rows in order, of which only the first {@code wanted} may be read. */
-  public static Multi<Batch> sort(Plan.Sort plan, long wanted, Multi<Batch> input, Spill spill) {
+  /**
+   * The rows in order, of which only the first {@code wanted} may be read.
+   *
+   * @param cutoff told which rows are no longer of use
+   */
+  public static Multi<Batch> sort(
+      Plan.Sort plan, long wanted, @Nullable Cutoff cutoff, Multi<Batch> input, Spill spill) {
     return spill.withFile(
         file -> {
           List<Run> runs = new ArrayList<>();
           return Sequence.of(
-              spill.scope().pipe(input, state -> new RunWriter(plan, wanted, runs, file, state)),
+              spill
+                  .scope()
+                  .pipe(input, state -> new RunWriter(plan, wanted, cutoff, runs, file, state)),
               () -> runs.isEmpty() ? Multi.createFrom().empty() : merge(plan, runs, file, spill));
         });
   }
@@ -44,7 +53,7 @@ public final class Sorts {
       Spill spill,
       Function<Run, Multi<Batch>> stream) {
     Plan.Sort plan = new Plan.Sort(Maps.shape(types), keys);
-    return spill.withRun(sort(plan, Long.MAX_VALUE, rows, spill), types, stream);
+    return spill.withRun(sort(plan, Long.MAX_VALUE, null, rows, spill), types, stream);
   }
 
   /** Where there are too many runs to hold a batch of each, neighbours are merged first. */

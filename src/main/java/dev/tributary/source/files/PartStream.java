@@ -24,8 +24,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a tree of parts, in their order. The first few parts are worked on at once, each as
- * far ahead as its share of memory allows. No thread waits while nothing is demanded.
+ * The rows of a tree of parts, in their order if that is wanted. The first few parts are worked on
+ * at once, each as far ahead as its share of memory allows. No thread waits while nothing is
+ * demanded.
  */
 final class PartStream extends AbstractMulti<Batch> {
   private static final long MAX_AHEAD_BYTES = 16 << 20;
@@ -38,6 +39,12 @@ final class PartStream extends AbstractMulti<Batch> {
 
   /** A query that is content with this many batches, as under a LIMIT, reads only one part. */
   private static final int SERIAL_BATCHES = 2;
+
+  /** Up to here rows keep their order in any case, so that a small result is always the same. */
+  static final int ORDERED_ROWS = 1 << 16;
+
+  /** Rows that need not wait for their turn are passed on while they are in the CPU's cache. */
+  private static final long UNORDERED_AHEAD_BYTES = 1 << 20;
 
   private static final long TURN_NANOS = 2_000_000;
 
@@ -56,11 +63,13 @@ final class PartStream extends AbstractMulti<Batch> {
   }
 
   private final Part root;
+  private final boolean ordered;
   private final Scope scope;
   private final Threads threads;
 
-  PartStream(Part root, Scope scope, Threads threads) {
+  PartStream(Part root, boolean ordered, Scope scope, Threads threads) {
     this.root = root;
+    this.ordered = ordered;
     this.scope = scope;
     this.threads = threads;
   }
@@ -103,6 +112,7 @@ final class PartStream extends AbstractMulti<Batch> {
     // The rest belongs to the one thread that drains.
     private final List<Slot> window = new ArrayList<>();
     private final Deque<Slot> later = new ArrayDeque<>(List.of(new Slot(root)));
+    private long given;
 
     Run(MultiSubscriber<? super Batch> downstream) {
       super(downstream);
@@ -117,18 +127,32 @@ final class PartStream extends AbstractMulti<Batch> {
         return false;
       }
       startWork();
-      Slot head = window.getFirst();
-      boolean done = head.done;
-      Batch batch = demand.get() > 0 ? head.outputs.poll() : null;
+      for (int i = 0; i < (keepsOrder() ? 1 : window.size()); i++) {
+        if (passOn(window.get(i))) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    private boolean keepsOrder() {
+      return ordered || given < ORDERED_ROWS;
+    }
+
+    /** Gives a part's next batch, or drops the part at its end, and says whether it did either. */
+    private boolean passOn(Slot slot) {
+      boolean done = slot.done;
+      Batch batch = demand.get() > 0 ? slot.outputs.poll() : null;
       if (batch != null) {
-        head.queuedBytes.addAndGet(-weight(batch));
+        slot.queuedBytes.addAndGet(-weight(batch));
         Subscriptions.produced(demand, 1);
         progress.incrementAndGet();
+        given += batch.rows();
         downstream.onItem(batch);
         return true;
       }
-      if (done && head.part instanceof Part.Rows && head.outputs.isEmpty()) {
-        window.removeFirst();
+      if (done && slot.part instanceof Part.Rows && slot.outputs.isEmpty()) {
+        window.remove(slot);
         progress.incrementAndGet();
         return true;
       }
@@ -158,7 +182,10 @@ final class PartStream extends AbstractMulti<Batch> {
     /** Rows behind a group wait for it, so a part that holds memory never leaves the window. */
     private void startWork() {
       long room = scope.room();
-      long ahead = Math.min(MAX_AHEAD_BYTES, room / ROOM_SHARE / window.size());
+      long ahead =
+          Math.min(
+              keepsOrder() ? MAX_AHEAD_BYTES : UNORDERED_AHEAD_BYTES,
+              room / ROOM_SHARE / window.size());
       boolean behindGroup = false;
       for (int i = 0; i < window.size(); i++) {
         Slot slot = window.get(i);
@@ -170,7 +197,7 @@ final class PartStream extends AbstractMulti<Batch> {
           begin(slot, threads.waiting(), () -> split(slot, group));
         } else if (slot.part instanceof Part.Rows rows && !behindGroup) {
           boolean affordable = slot.cursor != null || footprint.get() * 2 * (i + 1) < room;
-          boolean wanted = i == 0 || (progress.get() >= SERIAL_BATCHES && affordable);
+          boolean wanted = i == 0 || (wantsMany() && affordable);
           if (wanted && hasRoom(slot, ahead / 2)) {
             Executor pool = threads.remote().getAsBoolean() ? threads.waiting() : scope.workers();
             begin(slot, pool, () -> read(slot, rows, ahead));
@@ -179,9 +206,14 @@ final class PartStream extends AbstractMulti<Batch> {
       }
     }
 
+    /** Whoever takes rows in any order takes them all. */
+    private boolean wantsMany() {
+      return !ordered || progress.get() >= SERIAL_BATCHES;
+    }
+
     private boolean hasRoom(Slot slot, long ahead) {
       return slot.queuedBytes.get() <= ahead
-          && (progress.get() >= SERIAL_BATCHES || slot.outputs.size() < SERIAL_BATCHES);
+          && (wantsMany() || slot.outputs.size() < SERIAL_BATCHES);
     }
 
     /** The work says whether the part is done. */

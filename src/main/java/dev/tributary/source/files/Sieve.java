@@ -1,19 +1,17 @@
 package dev.tributary.source.files;
 
 import dev.tributary.algebra.Expr;
+import dev.tributary.batch.Arena;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
 import dev.tributary.function.RowFunction;
 import dev.tributary.function.Values;
-import dev.tributary.source.SourceQuery;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +23,8 @@ public final class Sieve {
 
   private final Expr condition;
   private final Range range;
-  private final Map<Integer, SourceQuery.Selector> selectors = new HashMap<>();
+  private final Map<Integer, ColumnTest> tests;
+  private final @Nullable Contest contest;
 
   /** The bounds of an expression, from those of the columns. */
   private interface Range {
@@ -33,34 +32,53 @@ public final class Sieve {
   }
 
   public Sieve(Expr condition) {
-    this.condition = condition;
-    this.range = compile(condition);
+    this(condition, Map.of(), null);
   }
 
   /** One that can test single rows too. */
-  Sieve(Expr condition, Function<Expr, SourceQuery.Selector> compiler) {
-    this(condition);
-    condition.conjuncts().stream()
-        .filter(part -> part.columns().cardinality() == 1)
-        .collect(Collectors.groupingBy(part -> part.columns().nextSetBit(0)))
-        .forEach((column, parts) -> selectors.put(column, compiler.apply(Expr.and(parts))));
+  Sieve(Expr condition, Map<Integer, ColumnTest> tests, @Nullable Contest contest) {
+    this.condition = condition;
+    this.range = compile(condition);
+    this.tests = tests;
+    this.contest = contest;
+  }
+
+  /** What the condition asks of this column alone, if anything. */
+  public @Nullable ColumnTest test(int column) {
+    return tests.get(column);
+  }
+
+  /** Whether an exact test leaves out the rows in which a column has this value. */
+  public boolean drops(int column, Repeated value, Arena arena) {
+    ColumnTest test = tests.get(column);
+    return test != null
+        && test.exact()
+        && test.selector().select(_ -> value.take(1), 1, arena, new int[1]) == 0;
+  }
+
+  /** The top-N that the rows go to, if there is one. */
+  public @Nullable Contest contest() {
+    return contest;
   }
 
   /**
-   * What the condition asks of this column alone, if anything. It may fail on a value in a row that
-   * the whole condition drops, which is then no failure of the query.
+   * The parts that may match, in the order in which to read them: as they are, but for a top-N.
+   *
+   * @param bounds those of a part's column
    */
-  public SourceQuery.@Nullable Selector selector(int column) {
-    return selectors.get(column);
+  public <T> List<T> select(List<T> parts, BiFunction<T, Integer, Bounds> bounds) {
+    List<T> kept =
+        parts.stream().filter(part -> mayMatch(column -> bounds.apply(part, column))).toList();
+    return contest == null ? kept : contest.bestFirst(kept, bounds);
   }
 
   public Expr condition() {
     return condition;
   }
 
-  /** False only if the condition is true for no row whose columns are within these bounds. */
+  /** False only if no row whose columns are within these bounds is wanted, from now on. */
   public boolean mayMatch(IntFunction<Bounds> columns) {
-    return mayBe(true, range.of(columns));
+    return (contest == null || contest.mayMatch(columns)) && mayBe(true, range.of(columns));
   }
 
   private static Range compile(Expr expression) {

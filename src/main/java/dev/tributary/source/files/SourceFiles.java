@@ -109,12 +109,19 @@ public final class SourceFiles implements AutoCloseable {
 
   /** What a connector answers to a plan. The function runs where it may block, for each read. */
   public Connector.Offer offer(Plan plan, Function<FileScan, Part> parts) {
-    return FileQuery.offer(this, plan, parts);
+    return FileQuery.offer(this, plan, false, parts);
   }
 
-  Multi<Batch> read(Part root, Scope scope) {
+  /**
+   * As {@link #offer}, for parts that apply each exact {@link ColumnTest} of their scan's sieve.
+   */
+  public Connector.Offer offerTesting(Plan plan, Function<FileScan, Part> parts) {
+    return FileQuery.offer(this, plan, true, parts);
+  }
+
+  Multi<Batch> read(Part root, boolean ordered, Scope scope) {
     AtomicBoolean begun = new AtomicBoolean();
-    return new PartStream(root, scope, new PartStream.Threads(this::execute, () -> remote))
+    return new PartStream(root, ordered, scope, new PartStream.Threads(this::execute, () -> remote))
         .invoke(() -> begun.set(true))
         .onFailure(failure -> failure instanceof ChangedException && !begun.get())
         .retry()

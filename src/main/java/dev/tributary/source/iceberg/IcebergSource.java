@@ -16,7 +16,8 @@ import java.util.List;
 import org.apache.iceberg.DeleteFile;
 
 /** One Iceberg table as a source. */
-record IcebergSource(SourceFiles files, Warehouse warehouse, ParquetFile.Opener parquet)
+record IcebergSource(
+    SourceFiles files, Warehouse warehouse, ParquetFile.Opener parquet, DeletedRows deleted)
     implements Source, Connector {
   /** Work that blocks. */
   interface Work<T> {
@@ -50,7 +51,7 @@ record IcebergSource(SourceFiles files, Warehouse warehouse, ParquetFile.Opener 
 
   @Override
   public Offer offer(Plan plan) {
-    return files.offer(
+    return files.offerTesting(
         plan,
         scan ->
             (Part.Group)

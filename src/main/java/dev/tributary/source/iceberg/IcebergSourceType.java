@@ -9,13 +9,17 @@ import dev.tributary.source.SourceType;
 import dev.tributary.source.files.SourceFiles;
 import dev.tributary.source.parquet.ParquetFile;
 
-/** The {@code iceberg} type. Its sources share one cache of manifests, and one of footers. */
+/**
+ * The {@code iceberg} type. Its sources share the caches of manifests, footers and deleted
+ * positions.
+ */
 public final class IcebergSourceType implements SourceType {
   private static final int MANIFESTS_HEAP_SHARE = 32;
 
   private final SourceServices services;
   private final Limits limits;
   private final ParquetFile.Opener parquet = new ParquetFile.Opener();
+  private final DeletedRows deleted = new DeletedRows();
   private final Cache<Warehouse.Place, byte[]> manifests =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
@@ -42,6 +46,6 @@ public final class IcebergSourceType implements SourceType {
     SourceFiles files = new SourceFiles(definition, services, TableAddress.OPTIONS);
     Limits own = files.isPinned() ? limits.holding(Long.MAX_VALUE) : limits;
     Warehouse warehouse = new Warehouse(TableAddress.of(definition), files, manifests, own);
-    return new IcebergSource(files, warehouse, parquet);
+    return new IcebergSource(files, warehouse, parquet, deleted);
   }
 }

@@ -71,14 +71,17 @@ final class PositionDeletes {
   }
 
   private RoaringBitmap rows(DeleteFile deletes, TableFile file) throws IOException {
-    if (ContentFileUtil.isDV(deletes)) {
-      return vector(deletes);
-    }
+    // A vector holds no location: its manifest says which file it is for.
+    String location = ContentFileUtil.isDV(deletes) ? "" : file.data().location();
+    IcebergSource.Work<Map<String, RoaringBitmap>> read =
+        ContentFileUtil.isDV(deletes)
+            ? () -> Map.of(location, vector(deletes))
+            : () -> read(deletes);
+    IcebergSource.Work<Map<String, RoaringBitmap>> cached =
+        () -> reader.source().deleted().of(reader.stored(deletes), deletes.contentOffset(), read);
     Map<String, RoaringBitmap> byFile =
-        ContentFileUtil.isFileScoped(deletes)
-            ? read(deletes)
-            : shared.get(deletes, () -> read(deletes));
-    return byFile.getOrDefault(file.data().location(), new RoaringBitmap());
+        ContentFileUtil.isFileScoped(deletes) ? cached.run() : shared.get(deletes, cached);
+    return byFile.getOrDefault(location, new RoaringBitmap());
   }
 
   private RoaringBitmap vector(DeleteFile file) throws IOException {

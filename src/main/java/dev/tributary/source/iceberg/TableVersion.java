@@ -120,7 +120,7 @@ final class TableVersion {
     return total == null || total < 0 ? null : total;
   }
 
-  /** The current snapshot's files that may have a row for the sieve, the oldest first. */
+  /** The current snapshot's files that may have a row for the sieve, as a rule the oldest first. */
   List<TableFile> files(List<NestedField> scanned, Sieve sieve, FileIO io) throws IOException {
     if (metadata.currentSnapshot() == null) {
       return List.of();
@@ -134,16 +134,19 @@ final class TableVersion {
     List<NestedField> all = metadata.schema().columns();
     List<TableFile> files = held;
     if (files == null && !isSmall(io)) {
-      return plan(io, partitions.expression(), scanned, it -> sieve.mayMatch(it.bounds()::get));
+      return sieve.select(
+          plan(io, partitions.expression(), scanned, it -> sieve.mayMatch(it.bounds()::get)),
+          (file, column) -> file.bounds().get(column));
     }
     if (files == null) {
       files = hold(io);
     }
     int[] places = scanned.stream().mapToInt(all::indexOf).toArray();
-    return files.stream()
-        .filter(file -> partitions.mayMatch(file.spec(), file.data().partition()))
-        .filter(file -> sieve.mayMatch(column -> file.bounds().get(places[column])))
-        .toList();
+    return sieve.select(
+        files.stream()
+            .filter(file -> partitions.mayMatch(file.spec(), file.data().partition()))
+            .toList(),
+        (file, column) -> file.bounds().get(places[column]));
   }
 
   /** The queries that come together after a commit share one reading. */

@@ -9,6 +9,8 @@ import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Type;
 import dev.tributary.source.files.Widening;
 import java.io.IOException;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
@@ -24,6 +26,7 @@ final class DataPages {
   private final Arena state;
   private final Arena page;
   private long unread;
+  private @Nullable Supplier<Dictionary> undecoded;
   private @Nullable Dictionary dictionary;
   private @Nullable Hybrid repetitions;
   private @Nullable Hybrid definitions;
@@ -65,11 +68,13 @@ final class DataPages {
         continue;
       }
       page.close();
+      if (header.type == PageType.DICTIONARY_PAGE) {
+        keepDictionary(header);
+        continue;
+      }
       Input body = pages.body(header, page);
       int entries = 0;
-      if (header.type == PageType.DICTIONARY_PAGE) {
-        readDictionary(header, body);
-      } else if (header.type == PageType.DATA_PAGE) {
+      if (header.type == PageType.DATA_PAGE) {
         entries = open(header.data_page_header, body);
       } else if (header.type == PageType.DATA_PAGE_V2) {
         entries = open(header.data_page_header_v2, body);
@@ -83,16 +88,25 @@ final class DataPages {
     return 0;
   }
 
-  private void readDictionary(PageHeader header, Input body) {
+  /** Writers give up on a dictionary that grows large, so the wanted pages may not use it. */
+  private void keepDictionary(PageHeader header) throws IOException {
     var it = header.dictionary_page_header;
-    if (it == null || it.num_values < 0 || dictionary != null) {
+    if (it == null || it.num_values < 0 || undecoded != null) {
       throw Unreadable.damaged("a dictionary is invalid");
     }
     require(
         it.encoding == Encoding.PLAIN || it.encoding == Encoding.PLAIN_DICTIONARY,
         "a dictionary is invalid");
-    Column stored = Decoders.plain(leaf.meaning().physical, body).read(it.num_values, page);
-    dictionary = new Dictionary(convert(stored, page), state);
+    Arena kept = state.child();
+    Function<Arena, Input> body = pages.bodyLater(header, kept);
+    undecoded =
+        () -> {
+          try (kept) {
+            Column values =
+                Decoders.plain(leaf.meaning().physical, body.apply(kept)).read(it.num_values, kept);
+            return new Dictionary(convert(values, kept), state);
+          }
+        };
   }
 
   private int open(@Nullable DataPageHeader header, Input body) {
@@ -133,7 +147,8 @@ final class DataPages {
     }
     if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
       decoder = Decoders.of(encoding, leaf.meaning().physical, body, page);
-    } else if (dictionary != null) {
+    } else if (undecoded != null) {
+      dictionary = dictionary == null ? undecoded.get() : dictionary;
       indexes = new Hybrid(body, body.readByte(), dictionary.values.length() - 1);
       width = dictionary.width;
     }
@@ -165,10 +180,23 @@ final class DataPages {
       indexes.read(scratch, 0, count);
       return new Lazy(dictionary.values, dictionary, scratch, false, count);
     }
+    return Lazy.of(arena.hold(convert(decoder().read(count, arena), arena)));
+  }
+
+  /** Passes over values without giving them their type. */
+  void skipValues(int count, int[] scratch, Arena arena) {
+    if (indexes != null) {
+      indexes.read(scratch, 0, count);
+    } else if (count > 0) {
+      decoder().skip(count, arena);
+    }
+  }
+
+  private Decoders.Decoder decoder() {
     if (decoder == null) {
       throw Unreadable.damaged("a page has no values");
     }
-    return Lazy.of(arena.hold(convert(decoder.read(count, arena), arena)));
+    return decoder;
   }
 
   /**

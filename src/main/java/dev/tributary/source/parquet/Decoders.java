@@ -14,6 +14,10 @@ final class Decoders {
   interface Decoder {
     /** In the {@linkplain Physical#type physical type}. The column may view the page. */
     Column read(int count, Arena arena);
+
+    default void skip(int count, Arena arena) {
+      read(count, arena);
+    }
   }
 
   private Decoders() {}
@@ -46,7 +50,7 @@ final class Decoders {
       case INT32, FLOAT -> (count, arena) -> widened(input, count, physical, arena);
       case INT64, DOUBLE ->
           (count, _) -> Column.fixed(physical.type(), count, null, slice(input, count * 8L));
-      case BYTE_ARRAY -> (count, arena) -> byteArrays(input, count, arena);
+      case BYTE_ARRAY -> new ByteArrays(input);
       case INT96, FIXED_LEN_BYTE_ARRAY ->
           (count, arena) -> {
             Buffer data = slice(input, (long) count * physical.width());
@@ -85,31 +89,6 @@ final class Decoders {
       }
     }
     return Column.fixed(Type.BIGINT, count, null, values);
-  }
-
-  private static Column byteArrays(Input input, int count, Arena arena) {
-    require(count * 4L <= input.remaining(), "a page ends early");
-    Buffer bytes = input.bytes;
-    Buffer offsets = arena.allocate((count + 1L) * 4);
-    long start = input.take(0);
-    long limit = start + input.remaining();
-    long next = start;
-    offsets.setInt(0, 0);
-    for (int i = 1; i <= count; i++) {
-      // A length that lies past the end is read from the padding, and is then too long.
-      next += Integer.BYTES + (bytes.getWord(next) & 0xffff_ffffL);
-      require(next <= limit, "a page ends early");
-      offsets.setInt(i, (int) (next - start - 4L * i));
-    }
-    input.take(next - start);
-    int size = offsets.getInt(count);
-    Buffer data = arena.allocate(size);
-    for (int i = 0, at = 0; i < count; i++) {
-      int end = offsets.getInt(i + 1);
-      data.copyWords(at, bytes, start + at + 4L * (i + 1), end - at);
-      at = end;
-    }
-    return Column.bytes(Type.BINARY, count, null, offsets, data);
   }
 
   private static Column booleans(Hybrid runs, int count, Arena arena) {
@@ -166,6 +145,46 @@ final class Decoders {
       }
       return values;
     };
+  }
+
+  /** Each value behind its length. */
+  private record ByteArrays(Input input) implements Decoder {
+    @Override
+    public Column read(int count, Arena arena) {
+      long start = input.take(0);
+      Buffer offsets = take(count, arena);
+      Buffer data = arena.allocate(offsets.getInt(count));
+      for (int i = 0, at = 0; i < count; i++) {
+        int end = offsets.getInt(i + 1);
+        data.copyWords(at, input.bytes, start + at + 4L * (i + 1), end - at);
+        at = end;
+      }
+      return Column.bytes(Type.BINARY, count, null, offsets, data);
+    }
+
+    @Override
+    public void skip(int count, Arena arena) {
+      take(count, arena);
+    }
+
+    /** Passes over the values, and gives the offsets that they have in a column. */
+    private Buffer take(int count, Arena arena) {
+      require(count * 4L <= input.remaining(), "a page ends early");
+      Buffer bytes = input.bytes;
+      Buffer offsets = arena.allocate((count + 1L) * 4);
+      long start = input.take(0);
+      long limit = start + input.remaining();
+      long next = start;
+      offsets.setInt(0, 0);
+      for (int i = 1; i <= count; i++) {
+        // A length that lies past the end is read from the padding, and is then too long.
+        next += Integer.BYTES + (bytes.getWord(next) & 0xffff_ffffL);
+        require(next <= limit, "a page ends early");
+        offsets.setInt(i, (int) (next - start - 4L * i));
+      }
+      input.take(next - start);
+      return offsets;
+    }
   }
 
   private static final class Bits implements Decoder {

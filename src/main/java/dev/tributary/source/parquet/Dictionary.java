@@ -56,7 +56,9 @@ final class Dictionary {
         long ends = from.getWord(indexes[i] * 4L);
         int start = (int) ends;
         data.setWord(size, padded.getWord(start));
-        data.setWord(size + 8L, padded.getWord(start + 8L));
+        if (longest > Long.BYTES) {
+          data.setWord(size + 8L, padded.getWord(start + 8L));
+        }
         size += (int) (ends >>> Integer.SIZE) - start;
         offsets.setInt(i + 1, size);
       }

@@ -9,19 +9,21 @@ import dev.tributary.batch.Column;
 import dev.tributary.batch.Positions;
 import dev.tributary.batch.QueryException;
 import dev.tributary.batch.Type;
-import dev.tributary.source.SourceQuery;
+import dev.tributary.source.files.ColumnTest;
+import dev.tributary.source.files.Contest;
 import dev.tributary.source.files.Repeated;
 import dev.tributary.source.files.Sieve;
 import dev.tributary.source.files.StoredFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +32,11 @@ import org.jspecify.annotations.Nullable;
  * read first, and the others only where rows are left.
  */
 final class GroupReader {
+  /** Bounds are worth measuring where a query keeps no more than one row in so many. */
+  private static final int SELECTIVE = 1000;
+
   private final Footer.Group group;
+  private final GroupBounds bounds;
   private final List<Wanted> wanted;
   private final long batchBytes;
 
@@ -39,6 +45,12 @@ final class GroupReader {
   private final Map<Integer, Sifter> sifters = new LinkedHashMap<>();
   private final Map<Integer, Repeated> constants = new HashMap<>();
   private final Map<Integer, Lazy> sifted = new HashMap<>();
+
+  /** The stored columns that have a test, or are a top-N's key. */
+  private final Set<Integer> tested = new LinkedHashSet<>();
+
+  private final @Nullable Contest contest;
+  private @Nullable Sifter contestSifter;
 
   /** Holds the columns that have been sifted. */
   private final Arena held;
@@ -58,13 +70,14 @@ final class GroupReader {
 
   GroupReader(
       StoredFile file,
-      Footer.Group group,
+      GroupBounds bounds,
       List<Wanted> wanted,
       Sieve sieve,
       LongConsumer received,
       Arena state)
       throws IOException {
-    this.group = group;
+    this.group = bounds.group;
+    this.bounds = bounds;
     this.wanted = wanted;
     this.batchBytes = state.scope().batchBytes();
     this.held = state.child();
@@ -92,20 +105,32 @@ final class GroupReader {
         };
     for (int i = 0; i < wanted.size(); i++) {
       if (wanted.get(i) instanceof Wanted.Constant constant) {
-        constants.put(i, new Repeated(constant.value(), constant.type(), state));
+        Repeated value = new Repeated(constant.value(), constant.type(), state);
+        constants.put(i, value);
+        end = sieve.drops(i, value, state) ? group.rows() : end;
       } else if (wanted.get(i) instanceof Wanted.Stored stored) {
         readers.put(i, new ColumnReader(stored, leaves, state));
-        SourceQuery.Selector selector = sieve.selector(i);
-        if (selector != null && !stored.type().isNested()) {
-          sifters.put(i, new Sifter(selector, chunks.size() > 1));
+        ColumnTest test = sieve.test(i);
+        if (test != null) {
+          sifters.put(i, new Sifter(test, chunks.size() > 1));
+        }
+        if (test != null && test.onlyTested()) {
+          constants.put(i, new Repeated(null, stored.type(), state));
         }
       }
+    }
+    tested.addAll(sifters.keySet());
+    Contest top = sieve.contest();
+    this.contest = top != null && readers.containsKey(top.column()) ? top : null;
+    if (contest != null) {
+      tested.add(contest.column());
     }
   }
 
   @Nullable Batch next(Arena arena) throws IOException {
     try {
       while (nextPick == pickCount) {
+        end = bounds.next(end);
         if (end == group.rows()) {
           return null;
         }
@@ -126,21 +151,45 @@ final class GroupReader {
     held.close();
     sifted.clear();
     start = end;
-    int rows = fitting(sifters.keySet(), start, (int) Math.min(picks.length, group.rows() - start));
+    // A column whose values all have one size need not be touched until its turn comes.
+    List<Integer> texts =
+        tested.stream().filter(i -> wanted.get(i).type().layout() == Type.Layout.BYTES).toList();
+    int most = (int) Math.min(picks.length, bounds.zoneEnd(start) - start);
+    int rows = fitting(texts, (tested.size() - texts.size()) * (long) Long.BYTES, start, most);
     end = start + rows;
     nextPick = 0;
     pickCount = rows;
     System.arraycopy(Positions.identity(rows), 0, picks, 0, rows);
+    if (contest != null) {
+      ColumnTest bar = contest.test();
+      if (bar != null && (contestSifter == null || !contestSifter.test.equals(bar))) {
+        contestSifter = new Sifter(bar, true);
+      }
+      sift(contest.column(), contestSifter);
+    }
     // A dictionary's test costs least, and leaves the others fewer rows.
     List<Integer> columns = new ArrayList<>(sifters.keySet());
     columns.sort(Comparator.comparing(column -> !reader(column).isCoded()));
     for (int column : columns) {
-      if (pickCount > 0) {
-        Lazy values = reader(column).read(rows, end == group.rows(), held).kept();
-        sifted.put(column, values);
-        pickCount =
-            requireNonNull(sifters.get(column)).sift(values, picks, pickCount, scratch, held);
-      }
+      sift(column, sifters.get(column));
+    }
+    if (pickCount <= rows / SELECTIVE) {
+      sifted.forEach((column, values) -> bounds.learn(column, start, values, held));
+    }
+  }
+
+  private void sift(int column, @Nullable Sifter sifter) throws IOException {
+    if (pickCount == 0) {
+      return;
+    }
+    Lazy values = sifted.get(column);
+    if (values == null) {
+      reader(column).moveTo(start);
+      values = reader(column).read((int) (end - start), end == group.rows(), held).kept();
+      sifted.put(column, values);
+    }
+    if (sifter != null) {
+      pickCount = sifter.sift(values, picks, pickCount, scratch, held);
     }
   }
 
@@ -150,9 +199,13 @@ final class GroupReader {
     return reader;
   }
 
-  /** Moves these columns to a row, and gives how many rows from there, at most, make a batch. */
-  private int fitting(Collection<Integer> columns, long row, int most) throws IOException {
-    double width = 1;
+  /**
+   * Moves these columns to a row, and gives how many rows from there, at most, make a batch.
+   *
+   * @param beside the bytes that each row takes in other columns
+   */
+  private int fitting(List<Integer> columns, long beside, long row, int most) throws IOException {
+    double width = 1 + (double) beside;
     for (int column : columns) {
       width += (double) reader(column).moveTo(row);
     }
@@ -160,25 +213,25 @@ final class GroupReader {
   }
 
   private Batch batch(Arena arena) throws IOException {
-    List<Integer> others = readers.keySet().stream().filter(i -> !sifters.containsKey(i)).toList();
+    List<Integer> others = readers.keySet().stream().filter(i -> !tested.contains(i)).toList();
     int first = picks[nextPick];
-    int rows = fitting(others, start + first, (int) (end - start - first));
+    int rows = fitting(others, 0, start + first, picks[pickCount - 1] + 1 - first);
     int from = nextPick;
     int found = Arrays.binarySearch(picks, from, pickCount, first + rows);
     nextPick = found < 0 ? ~found : found;
     int count = nextPick - from;
     int[] among = from == 0 ? picks : Arrays.copyOfRange(picks, from, nextPick);
-    for (int i = 0; i < count && first > 0; i++) {
-      window[i] = among[i] - first;
+    if (first > 0 && !others.isEmpty()) {
+      shift(among, count, first);
     }
     List<Column> columns = new ArrayList<>(wanted.size());
     for (int i = 0; i < wanted.size(); i++) {
       Lazy ready = sifted.get(i);
       Repeated constant = constants.get(i);
-      if (ready != null) {
-        columns.add(ready.take(among, count, scratch, arena));
-      } else if (constant != null) {
+      if (constant != null) {
         columns.add(constant.take(count));
+      } else if (ready != null) {
+        columns.add(ready.take(among, count, scratch, arena));
       } else if (readers.containsKey(i)) {
         Lazy values = reader(i).read(rows, start + first + rows == group.rows(), arena);
         columns.add(values.take(first > 0 ? window : among, count, scratch, arena));
@@ -187,6 +240,12 @@ final class GroupReader {
       }
     }
     return new Batch(columns, count);
+  }
+
+  private void shift(int[] rows, int count, int first) {
+    for (int i = 0; i < count; i++) {
+      window[i] = rows[i] - first;
+    }
   }
 
   private Column positions(int[] rows, int count, Arena arena) {

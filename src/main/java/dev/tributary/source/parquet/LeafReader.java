@@ -95,10 +95,28 @@ final class LeafReader {
       } else {
         try (Arena unused = scope.arena()) {
           long fitting = Math.clamp(scope.batchBytes() / width(), 1, scratch.levels.length);
-          read((int) Math.min(row - position, fitting), unused);
+          int rows = (int) Math.min(row - position, fitting);
+          if (levels.repetition() == 0) {
+            skipInPage(rows, unused);
+          } else {
+            read(rows, unused);
+          }
         }
       }
     }
+  }
+
+  private void skipInPage(int rows, Arena arena) {
+    int values = rows;
+    if (levels.value() > 0 && !pages.definitions().skipGreatest(rows)) {
+      pages.definitions().read(scratch.levels, 0, rows);
+      for (int i = 0; i < rows; i++) {
+        values += (scratch.levels[i] - levels.value()) >> 31;
+      }
+    }
+    pages.skipValues(values, scratch.indexes, arena);
+    left -= rows;
+    position += rows;
   }
 
   /**

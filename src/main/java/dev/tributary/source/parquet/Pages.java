@@ -7,6 +7,7 @@ import dev.tributary.batch.Buffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.function.Function;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -59,7 +60,7 @@ final class Pages {
           @Override
           public int read() {
             try {
-              return hasNext() ? ensure(1).readByte() : -1;
+              return hasNext() ? ensure(1, ranges.headerStep()).readByte() : -1;
             } catch (IOException e) {
               throw new UncheckedIOException(e);
             }
@@ -71,6 +72,22 @@ final class Pages {
 
   /** The page's bytes, checked and decompressed. */
   Input body(PageHeader header, Arena arena) throws IOException {
+    Input page = unpack(header, packed(header), arena);
+    if (!hasNext()) {
+      holder.close();
+    }
+    return page;
+  }
+
+  /** The body of a page that may turn out not to be needed. The arena keeps it until it is. */
+  Function<Arena, Input> bodyLater(PageHeader header, Arena keeper) throws IOException {
+    Buffer packed = packed(header);
+    Buffer kept = keeper.allocate(packed.size());
+    kept.copy(0, packed, 0, packed.size());
+    return arena -> unpack(header, kept, arena);
+  }
+
+  private Buffer packed(PageHeader header) throws IOException {
     int length = header.compressed_page_size;
     int size = header.uncompressed_page_size;
     require(length >= 0 && size >= 0 && length <= remaining(), "a page's size is invalid");
@@ -80,8 +97,13 @@ final class Pages {
           "a page of %d MiB is larger than the %d MiB that one may be with this heap"
               .formatted(Math.max(length, size) >> 20, limit >> 20));
     }
-    Input input = ensure(length);
-    Buffer packed = input.bytes.slice(input.take(length), length);
+    Input input = ensure(length, ranges.step());
+    return input.bytes.slice(input.take(length), length);
+  }
+
+  private Input unpack(PageHeader header, Buffer packed, Arena arena) {
+    int length = header.compressed_page_size;
+    int size = header.uncompressed_page_size;
     if (header.isSetCrc()) {
       CRC32 checksum = new CRC32();
       checksum.update(packed.asByteBuffer(0, length));
@@ -95,11 +117,7 @@ final class Pages {
     require(levels >= 0 && levels <= Math.min(length, size), "a page's size is invalid");
     CompressionCodec codec =
         second == null || second.is_compressed ? chunk.codec() : CompressionCodec.UNCOMPRESSED;
-    Input page = new Input(Codecs.decompress(codec, packed, levels, size, arena));
-    if (!hasNext()) {
-      holder.close();
-    }
-    return page;
+    return new Input(Codecs.decompress(codec, packed, levels, size, arena));
   }
 
   /** Passes over a page's body, in place of taking it. */
@@ -112,10 +130,10 @@ final class Pages {
   }
 
   /** The window, with at least this many bytes in it. */
-  private Input ensure(int count) throws IOException {
+  private Input ensure(int count, long step) throws IOException {
     long left = window.remaining();
     if (left < count) {
-      long size = Math.min(remaining(), Math.max((long) count + LOOKAHEAD_BYTES, ranges.step()));
+      long size = Math.min(remaining(), Math.max((long) count + LOOKAHEAD_BYTES, step));
       Buffer next = spare.allocate(size);
       next.copy(0, window.bytes, window.take(left), left);
       Arena old = holder;

@@ -13,7 +13,6 @@ import dev.tributary.source.files.StoredFile;
 import dev.tributary.source.files.Widening;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -30,14 +29,17 @@ public final class ParquetFile {
 
   private final StoredFile file;
   private final Footer footer;
+  private final Zones zones;
 
-  private ParquetFile(StoredFile file, Footer footer) {
+  private ParquetFile(StoredFile file, Footer footer, Zones zones) {
+    this.zones = zones;
     this.file = file;
     this.footer = footer;
   }
 
-  /** Opens files, and remembers the footers of those that were used last. */
+  /** Opens files, and remembers the footers and the {@link Zones} of those that were used last. */
   public static final class Opener {
+    private final Zones zones = new Zones();
     private final Cache<Object, Footer> footers =
         CacheBuilder.newBuilder()
             .concurrencyLevel(1)
@@ -58,7 +60,7 @@ public final class ParquetFile {
           footers.put(file.key(), footer);
         }
       }
-      return new ParquetFile(file, footer);
+      return new ParquetFile(file, footer, zones);
     }
   }
 
@@ -71,20 +73,30 @@ public final class ParquetFile {
   }
 
   /**
-   * A part for each row group that may pass the sieve. It leaves out some of the rows that do not.
+   * A part for each row group that may pass the sieve. It leaves out the rows that fail an exact
+   * test, and some of the others that do not pass.
    *
    * @param sieve its condition numbers the columns as they are wanted
    * @param received told of the bytes as they are read
    */
   public List<Part.Rows> parts(List<Wanted> wanted, Sieve sieve, LongConsumer received) {
     wanted.forEach(this::check);
-    List<Part.Rows> parts = new ArrayList<>();
-    for (Footer.Group group : footer.groups()) {
-      if (sieve.mayMatch(column -> ChunkBounds.of(wanted.get(column), group, footer.writer()))) {
-        parts.add(state -> cursor(new GroupReader(file, group, wanted, sieve, received, state)));
-      }
-    }
-    return parts;
+    return sieve
+        .select(
+            footer.groups(),
+            (group, column) -> ChunkBounds.of(wanted.get(column), group, footer.writer()))
+        .stream()
+        .<Part.Rows>map(group -> state -> open(group, wanted, sieve, received, state))
+        .toList();
+  }
+
+  private Part.Cursor open(
+      Footer.Group group, List<Wanted> wanted, Sieve sieve, LongConsumer received, Arena state)
+      throws IOException {
+    GroupBounds bounds = new GroupBounds(file, group, footer.writer(), wanted, sieve, zones);
+    return bounds.next(0) == group.rows()
+        ? _ -> null
+        : cursor(new GroupReader(file, bounds, wanted, sieve, received, state));
   }
 
   /** Reads every row on this thread, which blocks. A batch is valid only during its call. */

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Parquet files as one table. Each read sees the files as they are when it starts. */
@@ -62,7 +63,7 @@ final class ParquetSource implements Source, Connector {
 
   @Override
   public Offer offer(Plan plan) {
-    return source.offer(plan, scan -> (Part.Group) () -> parts(scan));
+    return source.offerTesting(plan, scan -> (Part.Group) () -> parts(scan));
   }
 
   private Snapshot current() throws IOException {
@@ -93,8 +94,10 @@ final class ParquetSource implements Source, Connector {
     Snapshot now = current();
     scan.requireColumns(now.columns);
     List<Integer> columns = scan.plan().columns();
-    return now.files.stream()
-        .filter(file -> scan.sieve().mayMatch(column -> file.bounds(columns.get(column))))
+    return scan
+        .sieve()
+        .select(now.files, (file, column) -> file.bounds(columns.get(column)))
+        .stream()
         .map(
             file ->
                 columns.stream().anyMatch(file.mayStore()::test)
@@ -114,7 +117,10 @@ final class ParquetSource implements Source, Connector {
                           new Repeated(
                               file.outside().apply(i), scan.table().columns().get(i).type(), state))
                   .toList();
-          AtomicLong left = new AtomicLong(file.rows());
+          boolean dropped =
+              IntStream.range(0, values.size())
+                  .anyMatch(i -> scan.sieve().drops(i, values.get(i), state));
+          AtomicLong left = new AtomicLong(dropped ? 0 : file.rows());
           return _ -> {
             int rows = (int) Math.min(left.get(), Batch.TARGET_ROWS);
             left.addAndGet(-rows);

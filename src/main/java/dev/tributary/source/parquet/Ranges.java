@@ -64,6 +64,11 @@ final class Ranges {
     return step;
   }
 
+  /** How much to read for a page's header, whose body may not be wanted. */
+  long headerStep() {
+    return file.isRemote() ? step : MIN_BYTES;
+  }
+
   void read(long offset, Buffer target) throws IOException {
     file.read(offset, target.asByteBuffer(0, (int) target.size()));
     received.accept(target.size());

@@ -16,6 +16,7 @@ import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.helpers.test.AssertSubscriber;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
@@ -84,7 +85,7 @@ class PartStreamTest {
   }
 
   private Multi<Batch> stream(Part root, boolean remote) {
-    return new PartStream(root, scope, new PartStream.Threads(pool, () -> remote));
+    return new PartStream(root, true, scope, new PartStream.Threads(pool, () -> remote));
   }
 
   @Test
@@ -98,6 +99,25 @@ class PartStreamTest {
 
       assertThat(rows).isEqualTo(LongStream.range(0, numbers).mapToObj(List::of).toList());
     }
+  }
+
+  @Test
+  void rowsWhoseOrderIsNotWantedEachComeOnceAndTheFirstInOrder() {
+    Random random = new Random(1);
+    List<Part> parts = new ArrayList<>(List.of(rows(PartStream.ORDERED_ROWS - 100)));
+    Stream.generate(() -> tree(random, 3)).limit(100).forEach(parts::add);
+    List<Long> given =
+        Rows.collect(
+                new PartStream(
+                    group(parts), false, scope, new PartStream.Threads(pool, () -> false)),
+                scope)
+            .stream()
+            .map(row -> (Long) row.getFirst())
+            .toList();
+    List<Long> all = LongStream.range(0, numbers).boxed().toList();
+    assertThat(given.stream().sorted().toList()).isEqualTo(all);
+    assertThat(given.subList(0, PartStream.ORDERED_ROWS))
+        .isEqualTo(all.subList(0, PartStream.ORDERED_ROWS));
   }
 
   @Test

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -62,6 +63,30 @@ class IcebergDeletesTest extends IcebergFixture {
     assertThat(rows("SELECT id FROM t WHERE id % 3 = 0 OR id / 10000 = 2")).isEmpty();
     assertThat(rows("SELECT id FROM t WHERE id > 69995"))
         .containsExactly(row(69_997L), row(69_998L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2", "3"})
+  void positionsAreReadOnceAndThoseOfANewSnapshotCountAtOnce(String version) throws IOException {
+    IcebergTable table = create(schema("id long"), Map.of("format-version", version));
+    DataFile first = table.append(List.of(row(1L), row(2L), row(3L))).getFirst();
+    DataFile second = table.append(List.of(row(4L), row(5L), row(6L))).getFirst();
+    DataFile third = table.append(List.of(row(7L), row(8L))).getFirst();
+    Function<Map<DataFile, List<Long>>, List<DeleteFile>> deletes =
+        gone ->
+            version.equals("2")
+                ? List.of(table.positionDeletes(gone))
+                : table.deletionVectors(gone);
+    List<DeleteFile> earlier = deletes.apply(Map.of(first, List.of(0L), second, List.of(2L)));
+    table.commit(List.of(), earlier);
+    Queries queries = queries();
+    String sql = "SELECT id FROM t ORDER BY id";
+    assertThat(queries.run(sql).column(0)).containsExactly(2L, 3L, 4L, 5L, 7L, 8L);
+
+    Files.delete(Path.of(earlier.getFirst().location()));
+    table.commit(List.of(), deletes.apply(Map.of(third, List.of(1L))));
+    assertThat(queries.run(sql).column(0)).containsExactly(2L, 3L, 4L, 5L, 7L);
+    assertThat(queries.run(sql + " DESC LIMIT 2").column(0)).containsExactly(7L, 5L);
   }
 
   @Test
