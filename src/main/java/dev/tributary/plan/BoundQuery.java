@@ -9,6 +9,7 @@ import dev.tributary.exec.Observer;
 import dev.tributary.source.RowsRefused;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One request's query, with its values folded in. */
@@ -17,11 +18,13 @@ public final class BoundQuery {
 
   private final List<Field> fields;
   private final Placement placement;
+  private final Arrivals arrivals;
   private final Plan placed;
 
-  BoundQuery(List<Field> fields, Plan bound, Placement placement) {
+  BoundQuery(List<Field> fields, Plan bound, Placement placement, Arrivals arrivals) {
     this.fields = fields;
     this.placement = placement;
+    this.arrivals = arrivals;
     this.placed = placement.apply(bound);
   }
 
@@ -47,12 +50,12 @@ public final class BoundQuery {
 
   /** Another query, of a plan that is built from {@link #unplaced}. */
   public BoundQuery derive(List<Field> columns, Plan plan) {
-    return new BoundQuery(columns, plan, placement);
+    return new BoundQuery(columns, plan, placement, arrivals);
   }
 
   /** The parts that are fetched first, after which the rest is planned with their rows. */
   List<Plan> fetchedFirst() {
-    return SmallInputs.of(placed, placement);
+    return new SmallInputs(placed, placement, arrivals, Set.of()).parts();
   }
 
   public Multi<Batch> run(Scope scope, Observer observer) {
@@ -62,7 +65,10 @@ public final class BoundQuery {
               AtomicBoolean started = new AtomicBoolean();
               Multi<Batch> attempt =
                   Multi.createFrom()
-                      .deferred(() -> new Staging(placement, scope, observer).run(placed, RESULT));
+                      .deferred(
+                          () ->
+                              new Staging(placement, arrivals, scope, observer)
+                                  .run(placed, RESULT));
               return attempt
                   .invoke(() -> started.set(true))
                   .onFailure(failure -> failure instanceof RowsRefused && !started.get())

@@ -22,6 +22,9 @@ final class KeyFilter {
   /** Up to this many keys go into the statement. More are shipped as a table, where that works. */
   private static final int SHORT_LIST = 500;
 
+  /** Text is listed further on a table with this many rows a key, as a list is faster to test. */
+  private static final int ROWS_PER_LISTED_TEXT = 2000;
+
   private static final int TINY_LIST = 20;
   private static final int LONG_LIST = 10_000;
 
@@ -96,15 +99,21 @@ final class KeyFilter {
       return new Plan.Values(scan.types(), List.of());
     }
     List<Plan> choices = new ArrayList<>();
-    if (link.isEquality() && values.size() > SHORT_LIST && !nullMatches && !dense) {
-      Expr same = Expr.predicate("=", key, link.small().shift(scan.width()));
-      choices.add(new Plan.Join(Plan.Join.Kind.SEMI, scan, table.scan(), same));
-    }
     for (Expr condition : conditions(key)) {
       Expr orNull = Expr.predicate("or", condition, Expr.predicate("is_null", key));
       choices.add(Plans.filter(scan, List.of(nullMatches ? orNull : condition)));
     }
+    if (link.isEquality() && values.size() > SHORT_LIST && !nullMatches && !dense) {
+      Expr same = Expr.predicate("=", key, link.small().shift(scan.width()));
+      Plan shipped = new Plan.Join(Plan.Join.Kind.SEMI, scan, table.scan(), same);
+      choices.add(listsFirst(scan, key) ? 1 : 0, shipped);
+    }
     return choices.stream().filter(placement::takesWithRows).findFirst().orElse(scan);
+  }
+
+  private boolean listsFirst(Plan.Scan scan, Expr key) {
+    return key.type().equals(Type.VARCHAR)
+        && values.size() <= Math.min(LONG_LIST, Estimates.rows(scan) / ROWS_PER_LISTED_TEXT);
   }
 
   /** The best first. */

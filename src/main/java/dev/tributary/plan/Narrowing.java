@@ -96,44 +96,52 @@ final class Narrowing {
    * that value only drops rows with that value above.
    */
   static Plan atScans(Plan plan, Expr value, BiFunction<Plan.Scan, Expr, Plan> change) {
-    if (value.columns().isEmpty()
-        || value.contains(Narrowing::mayFail)
-        || !Inlining.staysSmall(List.of(value), plan)) {
+    return Inlining.staysSmall(List.of(value), plan) ? follow(plan, value, change) : plan;
+  }
+
+  private static Plan follow(Plan plan, Expr value, BiFunction<Plan.Scan, Expr, Plan> change) {
+    if (value.columns().isEmpty() || value.contains(Narrowing::mayFail)) {
       return plan;
     }
     return switch (plan) {
       case Plan.Scan scan -> Placement.mayTell(scan) ? change.apply(scan, value) : scan;
       case Plan.Filter _, Plan.Sort _, Plan.Union _, Plan.Fetch _ ->
-          Plans.mapInputs(plan, input -> atScans(input, value, change));
+          Plans.mapInputs(plan, input -> follow(input, value, change));
       case Plan.Project project ->
           Plans.mapInputs(
-              plan, input -> atScans(input, Plans.inline(value, project.expressions()), change));
+              plan, input -> follow(input, Plans.inline(value, project.expressions()), change));
       case Plan.Aggregate aggregate when value.columns().length() <= aggregate.keys().size() ->
           Plans.mapInputs(
-              plan, input -> atScans(input, Plans.inline(value, aggregate.keys()), change));
+              plan, input -> follow(input, Plans.inline(value, aggregate.keys()), change));
       case Plan.Window window
           when value.columns().stream().allMatch(window.partition()::contains) ->
-          Plans.mapInputs(plan, input -> atScans(input, value, change));
+          Plans.mapInputs(plan, input -> follow(input, value, change));
       case Plan.Join join -> throughJoin(join, value, change);
       case Plan.AsofJoin join when sideOf(value, join.left().width()) == 0 ->
-          Plans.withInputs(join, List.of(atScans(join.left(), value, change), join.right()));
+          Plans.withInputs(join, List.of(follow(join.left(), value, change), join.right()));
       default -> plan;
     };
   }
 
-  private static Plan throughJoin(
-      Plan.Join join, Expr value, BiFunction<Plan.Scan, Expr, Plan> change) {
+  /** The one side that the value reads, unless the join may make up NULL rows for it; else -1. */
+  static int keptSideOf(Plan.Join join, Expr value) {
     int side = sideOf(value, join.left().width());
     boolean kept =
         side >= 0
             && (join.kind() == Kind.INNER
                 || (join.kind() != Kind.FULL && (side == 1) == (join.kind() == Kind.RIGHT)));
-    if (!kept) {
+    return kept ? side : -1;
+  }
+
+  private static Plan throughJoin(
+      Plan.Join join, Expr value, BiFunction<Plan.Scan, Expr, Plan> change) {
+    int side = keptSideOf(join, value);
+    if (side < 0) {
       return join;
     }
     Expr own = side == 0 ? value : value.shift(-join.left().width());
     List<Plan> inputs = new ArrayList<>(join.inputs());
-    inputs.set(side, atScans(inputs.get(side), own, change));
+    inputs.set(side, follow(inputs.get(side), own, change));
     for (Link link : links(join, side)) {
       if (link.isEquality() && link.small().equals(own)) {
         inputs.set(1 - side, atScans(inputs.get(1 - side), link.large(), change));

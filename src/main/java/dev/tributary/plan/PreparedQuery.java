@@ -40,6 +40,7 @@ public final class PreparedQuery {
   private final String sql;
   private final List<SourceTable> catalog;
   private final Placement placement;
+  private final Arrivals arrivals = new Arrivals();
   private final Statement.Mode mode;
   private final Map<String, Type> parameters;
   private final Map<String, Type> usualTypes = new LinkedHashMap<>();
@@ -188,7 +189,7 @@ public final class PreparedQuery {
         Statement.NOW.name(),
         new Expr.Constant(Timestamps.toNanos(Instant.now()), Statement.NOW.type()));
     return new BoundQuery(
-        variant.fields(), new Binding(constants, lists).bind(variant.plan()), placement);
+        variant.fields(), new Binding(constants, lists).bind(variant.plan()), placement, arrivals);
   }
 
   private Variant specialise(Map<String, Type> types) {

@@ -5,7 +5,9 @@ import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.source.HeldTable;
 import dev.tributary.source.SourceTable;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,21 +25,39 @@ final class SmallInputs {
 
   private static final double MIN_RATIO_FOR_MANY_KEYS = 10;
 
+  /** Keys are few up to one for so many of the table's rows, within the two bounds below. */
+  private static final double ROWS_PER_KEY = 100;
+
+  private static final double ALWAYS_FEW = 1000;
+  private static final double NEVER_FEW = 20_000;
+
   private final Placement placement;
+  private final Arrivals arrivals;
   private final Map<Plan, Integer> occurrences = new HashMap<>();
   private final Set<Plan> parts = new LinkedHashSet<>();
 
-  private SmallInputs(Placement placement) {
+  /** Parts whose keys stand in for those of a side that holds them, which is not waited for. */
+  private final Set<Plan> standIns = new HashSet<>();
+
+  private final Set<SourceTable> stoodIn;
+
+  /** {@code stoodIn} has the tables that earlier rounds made of their stand-ins. */
+  SmallInputs(Plan placed, Placement placement, Arrivals arrivals, Set<SourceTable> stoodIn) {
     this.placement = placement;
+    this.arrivals = arrivals;
+    this.stoodIn = stoodIn;
+    if (branches(placed)) {
+      count(placed);
+      pick(placed);
+    }
   }
 
-  static List<Plan> of(Plan placed, Placement placement) {
-    SmallInputs inputs = new SmallInputs(placement);
-    if (branches(placed)) {
-      inputs.count(placed);
-      inputs.pick(placed);
-    }
-    return List.copyOf(inputs.parts);
+  List<Plan> parts() {
+    return List.copyOf(parts);
+  }
+
+  boolean standsIn(Plan part) {
+    return standIns.contains(part);
   }
 
   static boolean isJoin(Plan plan) {
@@ -58,7 +78,7 @@ final class SmallInputs {
 
   private void pick(Plan plan) {
     if (occurrences.getOrDefault(plan, 0) > 1
-        && isSmall(plan)
+        && arrivals.rows(plan) <= MAX_ROWS
         && !HeldTable.isAllOf(plan)
         && !isConstant(plan)) {
       parts.add(plan);
@@ -75,6 +95,9 @@ final class SmallInputs {
       // A side's own estimate may be small only because it aggregates a large table.
       for (int small : new int[] {smaller, 1 - smaller}) {
         if (narrows(plan, small)) {
+          if (hasEarlierKeys(plan, small)) {
+            break;
+          }
           parts.add(plan.inputs().get(small));
           pick(plan.inputs().get(1 - small));
           return;
@@ -84,21 +107,43 @@ final class SmallInputs {
     plan.inputs().forEach(this::pick);
   }
 
-  private static boolean isConstant(Plan plan) {
-    return SourceTable.in(plan).isEmpty();
+  /**
+   * Whether a side's keys are known before it is fetched, because it only adds columns to a part
+   * that is fetched first. Then both of the join's sides are fetched at once.
+   */
+  private boolean hasEarlierKeys(Plan join, int side) {
+    Plan small = join.inputs().get(side);
+    List<Narrowing.Link> links = Narrowing.links(join, side);
+    if (links.size() != 1) {
+      return false;
+    }
+    for (Origin origin : Origin.of(small, links.getFirst().small())) {
+      Plan rows = origin.rows();
+      if (isHeld(rows)) {
+        return !Collections.disjoint(stoodIn, SourceTable.in(rows));
+      }
+      if (arrivals.keptMostRows(small, rows) && narrows(origin.join(), origin.side())) {
+        standIns.add(rows);
+        return true;
+      }
+    }
+    return false;
   }
 
-  private static boolean isSmall(Plan plan) {
-    return Estimates.rows(plan) <= MAX_ROWS;
+  private static boolean isConstant(Plan plan) {
+    return SourceTable.in(plan).isEmpty();
   }
 
   private boolean narrows(Plan join, int side) {
     Plan small = join.inputs().get(side);
     Plan large = join.inputs().get(1 - side);
-    if (!isSmall(small) || isHeld(small) || isHeld(large)) {
+    if (isHeld(small) || isHeld(large)) {
       return false;
     }
-    double rows = Estimates.rows(small);
+    double rows = arrivals.rowsBeside(small, large);
+    if (rows > MAX_ROWS) {
+      return false;
+    }
     if (rows == 1
         && Placement.mayTell(large)
         && join instanceof Plan.Join plain
@@ -108,7 +153,7 @@ final class SmallInputs {
       return true;
     }
     // Sending more keys costs as much as fetching rows, so it must spare many after all filters.
-    double fewKeys = Math.clamp(Estimates.scanned(large) / 100, 1000, 20_000);
+    double fewKeys = Math.clamp(Estimates.scanned(large) / ROWS_PER_KEY, ALWAYS_FEW, NEVER_FEW);
     if (rows > fewKeys && Estimates.rows(large) < MIN_RATIO_FOR_MANY_KEYS * rows) {
       return false;
     }

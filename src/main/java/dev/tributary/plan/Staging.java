@@ -8,6 +8,7 @@ import dev.tributary.batch.Scope;
 import dev.tributary.exec.Execution;
 import dev.tributary.exec.Observer;
 import dev.tributary.source.HeldTable;
+import dev.tributary.source.SourceTable;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import java.util.ArrayList;
@@ -30,27 +31,30 @@ final class Staging {
   private static final long LIGHT_ROWS = 2048;
 
   private final Placement placement;
+  private final Arrivals arrivals;
   private final Scope scope;
   private final Observer observer;
   private final Set<Plan> tooLarge = ConcurrentHashMap.newKeySet();
+  private final Set<SourceTable> stoodIn = ConcurrentHashMap.newKeySet();
   private final AtomicInteger names = new AtomicInteger();
 
-  Staging(Placement placement, Scope scope, Observer observer) {
+  Staging(Placement placement, Arrivals arrivals, Scope scope, Observer observer) {
     this.placement = placement;
+    this.arrivals = arrivals;
     this.scope = scope;
     this.observer = observer;
   }
 
   /** {@code name} is that of the table which the rows become, if they do. */
   Multi<Batch> run(Plan placed, String name) {
-    List<Plan> parts =
-        SmallInputs.of(placed, placement).stream()
-            .filter(part -> !tooLarge.contains(part))
-            .toList();
+    SmallInputs small = new SmallInputs(placed, placement, arrivals, stoodIn);
+    List<Plan> parts = small.parts().stream().filter(part -> !tooLarge.contains(part)).toList();
     if (parts.isEmpty()) {
       Plan last = placement.finish(placed);
       observer.planned(name, last);
-      return new Execution(scope, observer).run(last);
+      return SmallInputs.branches(last)
+          ? new Execution(scope, observer, arrivals::arrived).run(last)
+          : new Execution(scope, observer).run(last);
     }
     Map<Plan, HeldTable> held = new ConcurrentHashMap<>();
     Uni<List<Void>> fetched =
@@ -58,6 +62,7 @@ final class Staging {
     return fetched
         .chain(
             () -> {
+              held.keySet().stream().filter(small::standsIn).map(held::get).forEach(stoodIn::add);
               Uni<Plan> next = Uni.createFrom().item(() -> replan(placed, held));
               long rows = held.values().stream().mapToLong(HeldTable::estimatedRows).sum();
               return rows > LIGHT_ROWS ? next.runSubscriptionOn(scope.workers()) : next;
@@ -83,6 +88,7 @@ final class Staging {
         .ignoreAsUni()
         .invoke(
             () -> {
+              arrivals.arrived(part, size[0]);
               if (fits(size)) {
                 held.put(
                     part,
@@ -121,6 +127,7 @@ final class Staging {
     for (int small = 0; small < inputs.size() && SmallInputs.isJoin(plan); small++) {
       HeldTable table = held.get(plan.inputs().get(small));
       if (table == null) {
+        inputs.set(1 - small, narrowedByStandIn(plan, small, inputs.get(1 - small), held));
         continue;
       }
       boolean constants =
@@ -136,9 +143,7 @@ final class Staging {
               : semi && placement.takesWithRows(Plans.withInputs(plan, inputs));
       if (!sentAnyway) {
         for (Narrowing.Link link : Narrowing.links(plan, small)) {
-          KeyFilter keys = new KeyFilter(link, table, placement, scope);
-          inputs.set(
-              1 - small, Narrowing.atScans(inputs.get(1 - small), link.large(), keys::apply));
+          inputs.set(1 - small, narrowed(inputs.get(1 - small), link, table));
         }
       }
       if (constants) {
@@ -146,6 +151,25 @@ final class Staging {
       }
     }
     return Plans.withInputs(plan, inputs);
+  }
+
+  /** Uses the keys of a table that stands in for the join's small side, if one does. */
+  private Plan narrowedByStandIn(Plan join, int small, Plan large, Map<Plan, HeldTable> held) {
+    for (Narrowing.Link link : Narrowing.links(join, small)) {
+      for (Origin origin : Origin.of(join.inputs().get(small), link.small())) {
+        HeldTable table = held.get(origin.rows());
+        if (table != null) {
+          Narrowing.Link own = new Narrowing.Link(link.large(), link.comparison(), origin.value());
+          return stoodIn.contains(table) ? narrowed(large, own, table) : large;
+        }
+      }
+    }
+    return large;
+  }
+
+  private Plan narrowed(Plan large, Narrowing.Link link, HeldTable table) {
+    return Narrowing.atScans(
+        large, link.large(), new KeyFilter(link, table, placement, scope)::apply);
   }
 
   /**

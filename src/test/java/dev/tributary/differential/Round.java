@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One set of tables, in DuckDB and in each placement, and the queries that run on it. */
@@ -164,7 +165,12 @@ final class Round implements AutoCloseable {
         };
     try {
       BoundQuery bound = target.engine().plan(query.tree().sql(), query.parameters(), true);
-      List<List<Object>> actual = Answers.of(bound.fields(), target.engine().rows(bound, observer));
+      Supplier<List<List<Object>>> run =
+          () -> Answers.of(bound.fields(), target.engine().rows(bound, observer));
+      List<List<Object>> first = run.get();
+      // A second run is planned with what the first one showed.
+      boolean again = sent.size() > 2 && Answers.same(expected, first, query.ordered());
+      List<List<Object>> actual = again ? run.get() : first;
       if (Answers.same(expected, actual, query.ordered())) {
         if (bound.plan() instanceof Plan.Fetch) {
           traits.add("pushed whole");

@@ -195,6 +195,42 @@ class CrossSourceTest {
         100);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SELECT p.v, o.v FROM points p JOIN RECENT o USING (k)                      | 20003 | 603
+          SELECT p.v FROM points p JOIN RECENT o USING (k) WHERE exp(o.v) > 0        | 20003 | 603
+          SELECT p.v, o.v FROM (SELECT * FROM points WHERE v = 1 OR v > 11) p JOIN RECENT o USING (k) | 3080 | 3080
+          WITH r AS RECENT SELECT v FROM r UNION ALL SELECT weight FROM keys UNION ALL SELECT v FROM r | 6 | 3
+          """)
+  void aPartThatProvedSmallIsFetchedFirstFromThenOn(String pattern, int atFirst, int later) {
+    String recent = "(SELECT k, v FROM other_points WHERE time >= TIMESTAMP '1970-01-01 00:08:17')";
+    BoundQuery query = queries.bind(pattern.replace("RECENT", recent), true);
+    assertThat(moved(Queries.analysed(query))).isEqualTo(atFirst);
+    assertThat(moved(Queries.analysed(query))).isEqualTo(later);
+    assertThat(moved(Queries.analysed(query))).isEqualTo(later);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"LEFT, 0, false", "INNER, 0, false", "INNER, 1000000, true"})
+  void aThirdSourceWaitsForTheSecondOnlyIfThatDropsKeys(String kind, int least, boolean waits) {
+    String sql =
+        """
+        SELECT s.k, f.total, p.total FROM (SELECT k FROM keys WHERE team <> 'green') s
+        %s JOIN (SELECT k, sum(v) AS total FROM facts GROUP BY k HAVING sum(v) > %s) f ON f.k = s.k
+        LEFT JOIN (SELECT k, sum(v) AS total FROM points GROUP BY k) p ON p.k = s.k
+        """
+            .formatted(kind, least);
+    queries.same(sql);
+    BoundQuery query = queries.bind(sql, true);
+    assertThat(Queries.analysed(query)).contains("held2");
+    String later = Queries.analysed(query);
+    assertThat(later.contains("held2")).as(later).isEqualTo(waits);
+    assertThat(moved(later)).as(later).isEqualTo(waits ? 0 : 4);
+  }
+
   @Test
   void aZoneFollowsItsValueThroughSubqueriesAndGroups() {
     String zoned = "(SELECT tz(time, 'Asia/Kolkata') AS t FROM facts WHERE id = 0)";
@@ -211,8 +247,14 @@ class CrossSourceTest {
   private static void assertMoves(String sql, int mostRows) {
     queries.same(sql);
     String plan = queries.analysed(sql);
-    int moved =
-        FETCHED.matcher(plan).results().mapToInt(match -> Integer.parseInt(match.group(1))).sum();
-    assertThat(moved).as("%s%n%s", sql, plan).isBetween(Math.min(mostRows / 2, 1), mostRows);
+    assertThat(moved(plan)).as("%s%n%s", sql, plan).isBetween(Math.min(mostRows / 2, 1), mostRows);
+  }
+
+  private static int moved(String plan) {
+    return FETCHED
+        .matcher(plan)
+        .results()
+        .mapToInt(match -> Integer.parseInt(match.group(1)))
+        .sum();
   }
 }

@@ -71,7 +71,10 @@ public final class Queries {
 
   /** Runs the query with pushdown, and gives what EXPLAIN ANALYZE would show. */
   public String analysed(String sql) {
-    BoundQuery query = bind(sql, true);
+    return analysed(bind(sql, true));
+  }
+
+  public static String analysed(BoundQuery query) {
     Explanation explanation = new Explanation(query);
     run(query, explanation);
     return explanation.text();
@@ -101,11 +104,17 @@ public final class Queries {
    * the same order if the query ends in an ORDER BY.
    */
   public Result same(String sql) {
-    Result pushed = run(sql, true);
+    BoundQuery query = bind(sql, true);
+    Result pushed = run(query, Observer.NONE);
     boolean ordered = sql.matches("(?is).*ORDER BY[^)]*(\\([^)]*\\)[^)]*)*");
     assertThat(comparable(pushed, ordered))
         .as("%s%nsent as %s", sql, pushed.sent)
         .isEqualTo(comparable(run(sql, false), ordered));
+    if (pushed.sent.size() > 1) {
+      assertThat(comparable(run(query, Observer.NONE), ordered))
+          .as("%s, planned with what its first run showed", sql)
+          .isEqualTo(comparable(pushed, ordered));
+    }
     return pushed;
   }
 
