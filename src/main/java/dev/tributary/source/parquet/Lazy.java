@@ -72,7 +72,7 @@ record Lazy(
       return all(arena);
     }
     if (places == null) {
-      return Dictionary.gather(values, picks, count, arena);
+      return Dictionary.gather(values, picks, count, false, arena);
     }
     for (int i = 0; i < count; i++) {
       scratch[i] = places[picks[i]];
@@ -81,27 +81,21 @@ record Lazy(
   }
 
   private Column gather(int[] from, int count, Arena arena) {
-    return dictionary == null || hasNulls
-        ? values.take(from, count, arena)
-        : dictionary.gather(from, count, arena);
+    return dictionary == null
+        ? Dictionary.gather(values, from, count, hasNulls, arena)
+        : dictionary.gather(from, count, hasNulls, arena);
   }
 
   /** A NULL has no bytes, so those of the values stay where they are. */
   private Column spreadBytes(int[] from, Arena arena) {
     Buffer offsets = arena.allocate((rows + 1L) * 4);
-    Buffer validity = arena.allocateBits(rows);
     int seen = 0;
     offsets.setInt(0, values.offset(0));
-    for (int first = 0; first < rows; first += Long.SIZE) {
-      long valid = 0;
-      for (int i = first, end = Math.min(rows, first + Long.SIZE); i < end; i++) {
-        int present = ~from[i] >>> 31;
-        valid |= (long) present << i;
-        seen += present;
-        offsets.setInt(i + 1, values.offset(seen));
-      }
-      validity.setLong(first / Long.SIZE, valid);
+    for (int i = 0; i < rows; i++) {
+      seen += ~from[i] >>> 31;
+      offsets.setInt(i + 1, values.offset(seen));
     }
-    return Column.bytes(values.type(), rows, validity, offsets, values.data());
+    return Column.bytes(
+        values.type(), rows, Dictionary.validity(from, rows, arena), offsets, values.data());
   }
 }
