@@ -197,7 +197,7 @@ final class PartStream extends AbstractMulti<Batch> {
           begin(slot, threads.waiting(), () -> split(slot, group));
         } else if (slot.part instanceof Part.Rows rows && !behindGroup) {
           boolean affordable = slot.cursor != null || footprint.get() * 2 * (i + 1) < room;
-          boolean wanted = i == 0 || (wantsMany() && affordable);
+          boolean wanted = i == 0 || (progress.get() >= SERIAL_BATCHES && affordable);
           if (wanted && hasRoom(slot, ahead / 2)) {
             Executor pool = threads.remote().getAsBoolean() ? threads.waiting() : scope.workers();
             begin(slot, pool, () -> read(slot, rows, ahead));
@@ -206,14 +206,9 @@ final class PartStream extends AbstractMulti<Batch> {
       }
     }
 
-    /** Whoever takes rows in any order takes them all. */
-    private boolean wantsMany() {
-      return !ordered || progress.get() >= SERIAL_BATCHES;
-    }
-
     private boolean hasRoom(Slot slot, long ahead) {
       return slot.queuedBytes.get() <= ahead
-          && (wantsMany() || slot.outputs.size() < SERIAL_BATCHES);
+          && (progress.get() >= SERIAL_BATCHES || slot.outputs.size() < SERIAL_BATCHES);
     }
 
     /** The work says whether the part is done. */
