@@ -3,10 +3,15 @@ package dev.tributary.source.parquet;
 import static dev.tributary.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tributary.batch.Arena;
+import dev.tributary.batch.ColumnBuilder;
 import dev.tributary.batch.Field;
+import dev.tributary.batch.Scope;
 import dev.tributary.batch.Type;
 import dev.tributary.format.parquet.Codec;
+import dev.tributary.function.Values;
 import dev.tributary.source.SourceTable;
+import dev.tributary.source.files.Bounds;
 import dev.tributary.testing.FileSources;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -21,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -164,6 +170,30 @@ class SkippingTest {
       assertThat(sources.read(sql, table).rows())
           .as(sql)
           .isEqualTo(sources.read(sql.replace("FROM t", "FROM " + ALL_ROWS), table).rows());
+    }
+  }
+
+  @Test
+  void measuredBoundsHoldEveryFloat() {
+    try (Scope scope = sources.memory.open("bounds");
+        Arena arena = scope.arena()) {
+      for (int i = 0; i < 500; i++) {
+        List<Double> values =
+            Stream.generate(
+                    () ->
+                        random.nextBoolean()
+                            ? ODD[random.nextInt(ODD.length)]
+                            : random.nextGaussian())
+                .limit(1 + random.nextInt(4))
+                .toList();
+        ColumnBuilder column = new ColumnBuilder(Type.DOUBLE, 0, arena);
+        values.forEach(column::append);
+        Bounds bounds = Zones.measure(column.build());
+        assertThat(values)
+            .allMatch(it -> bounds.least() == null || Values.compare(bounds.least(), it) <= 0)
+            .allMatch(
+                it -> bounds.greatest() == null || Values.compare(it, bounds.greatest()) <= 0);
+      }
     }
   }
 
