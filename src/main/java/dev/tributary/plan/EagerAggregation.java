@@ -8,6 +8,7 @@ import dev.tributary.algebra.Plan.Join.Kind;
 import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
 import dev.tributary.function.Functions;
+import dev.tributary.function.QuarterHours;
 import dev.tributary.source.HeldTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +82,30 @@ final class EagerAggregation {
         : null;
   }
 
+  /**
+   * The split whose first half groups by quarters of an hour, where a key is a function of those.
+   *
+   * @param place gives a plan for the partial aggregate, or null if none is worthwhile
+   */
+  static @Nullable Plan byQuarterHours(
+      Plan.Aggregate whole, Function<Plan.Aggregate, @Nullable Plan> place) {
+    if (whole.keys().stream().allMatch(key -> QuarterHours.standInFor(key) == null)
+        || whole.calls().stream().anyMatch(AggregateCall::distinct)) {
+      return null;
+    }
+    EagerAggregation split = new EagerAggregation(whole, 0, whole.input().width(), false);
+    List<Expr> keys = split.splitAll(split::liftCoarsely);
+    Plan partial = split.possible ? place.apply(split.partial(whole.input())) : null;
+    return partial == null ? null : split.finish(partial, keys);
+  }
+
+  private Expr liftCoarsely(Expr key) {
+    Expr time = QuarterHours.standInFor(key);
+    return time == null
+        ? lift(key, false)
+        : key.replaceColumns(_ -> placeholder(KEY, keys, time, time.type()));
+  }
+
   /** Whether constants would take the one row that a total makes of no rows for a real one. */
   private static boolean seesEmptyTotals(Plan.Aggregate whole) {
     return !whole.keys().isEmpty()
@@ -150,7 +175,11 @@ final class EagerAggregation {
 
   /** Splits the calls, and gives the final keys. */
   private List<Expr> splitAll() {
-    List<Expr> finalKeys = whole.keys().stream().map(key -> lift(key, optional)).toList();
+    return splitAll(key -> lift(key, optional));
+  }
+
+  private List<Expr> splitAll(UnaryOperator<Expr> lifting) {
+    List<Expr> finalKeys = whole.keys().stream().map(lifting).toList();
     IntStream.range(0, finalKeys.size())
         .forEach(i -> outputs.add(new Expr.Ref(i, finalKeys.get(i).type())));
     whole.calls().forEach(call -> outputs.add(split(call).castTo(call.type())));

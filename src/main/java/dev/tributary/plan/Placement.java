@@ -99,6 +99,10 @@ final class Placement {
       case Plan.Filter filter -> filter(place(filter.input()), filter.condition().conjuncts());
       case Plan.Limit limit -> limit(limit);
       case Plan.Aggregate aggregate when reshape -> aggregate(aggregate);
+      case Plan.Aggregate aggregate -> {
+        Plan split = byQuarterHours(aggregate);
+        yield split == null ? Plans.mapInputs(plan, this::place) : split;
+      }
       default -> Plans.mapInputs(plan, this::place);
     };
   }
@@ -138,11 +142,19 @@ final class Placement {
       return EagerAggregation.belowUnion(aggregate, union, this::place);
     }
     if (!(aggregate.input() instanceof Plan.Join join)) {
-      return null;
+      return byQuarterHours(aggregate);
     }
     int side = Estimates.largeSide(join);
     Plan split = EagerAggregation.belowJoin(aggregate, join, side, this::partial);
     return split == null ? null : placeOtherSide(split, 1 - side);
+  }
+
+  private @Nullable Plan byQuarterHours(Plan.Aggregate aggregate) {
+    return EagerAggregation.byQuarterHours(EagerAggregation.inlined(aggregate), this::fetched);
+  }
+
+  private @Nullable Plan fetched(Plan.Aggregate partial) {
+    return Estimates.reduces(partial) && takes(partial) ? new Plan.Fetch(partial) : null;
   }
 
   /** A placed plan for the first half of a split aggregate, if a source runs it or a part of it. */
@@ -163,13 +175,7 @@ final class Placement {
         && aggregate.input() instanceof Plan.Join join)) {
       return Plans.mapInputs(split, input -> placeOtherSide(input, other));
     }
-    Plan again =
-        EagerAggregation.belowJoin(
-            aggregate,
-            join,
-            other,
-            partial ->
-                Estimates.reduces(partial) && takes(partial) ? new Plan.Fetch(partial) : null);
+    Plan again = EagerAggregation.belowJoin(aggregate, join, other, this::fetched);
     if (again != null) {
       return again;
     }

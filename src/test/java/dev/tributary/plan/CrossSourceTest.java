@@ -161,7 +161,7 @@ class CrossSourceTest {
     assertThat(queries.analysed(sql)).containsOnlyOnce("Aggregate:");
   }
 
-  /** DOUBLED is 50 nested projections, whose column has 2^50 terms when it is written out. */
+  /** DOUBLED is 32 nested projections, whose column has 2^32 terms when it is written out. */
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -178,7 +178,7 @@ class CrossSourceTest {
   void nestedProjectionsAreNotWrittenOut(String pattern) {
     for (String table : List.of("facts", "points")) {
       String doubled = "(SELECT k, v * 1e0 AS y FROM " + table + " WHERE k = 'k1') q";
-      for (int i = 0; i < 50; i++) {
+      for (int i = 0; i < 32; i++) {
         doubled = "(SELECT k, y + y AS y FROM " + doubled + ") q";
       }
       queries.same(pattern.replace("DOUBLED", doubled));

@@ -65,6 +65,6 @@ record ClickHouseQuery(
   private static boolean didNotHold(Throwable failure) {
     return Errors.is(failure, Errors.DECIMAL_OVERFLOW)
         || (failure instanceof Errors.Reported reported
-            && reported.getMessage().contains(Shortcut.NEEDS_REPAIR));
+            && reported.getMessage().contains(Shortcut.FAILURE));
   }
 }

@@ -99,7 +99,7 @@ final class Server implements Connector {
     String settings = usual + (shortcut.failsEarly() ? "" : "&wait_end_of_query=1");
     Offer faster =
         SqlWriter.offer(
-            dialect.narrow(),
+            dialect.hopeful(),
             shortcut.plan(),
             first -> {
               checkSize(dialect, first, external);

@@ -3,6 +3,7 @@ package dev.tributary.source.sql;
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
+import dev.tributary.algebra.SortKey;
 import java.util.List;
 
 /** Cuts a window's input where only the lowest row numbers of each partition are wanted. */
@@ -29,8 +30,10 @@ final class FirstRows {
       return rows;
     }
     List<Ordering> byKeys = keys.stream().map(key -> new Ordering(key, false, false)).toList();
+    List<SortKey> within =
+        window.order().stream().filter(key -> !window.partition().contains(key.column())).toList();
     return input
-        .sort(Plans.concat(byKeys, Expressions.order(window.order(), input.columns())))
+        .sort(Plans.concat(byKeys, Expressions.order(within, input.columns())))
         .limitEach(clause)
         .nest();
   }

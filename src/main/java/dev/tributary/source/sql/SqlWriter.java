@@ -86,11 +86,17 @@ public final class SqlWriter {
     };
   }
 
-  /** Conditions on computed columns stay behind, or nested projections would multiply them. */
+  /**
+   * Conditions on computed columns stay behind, or nested projections would multiply them. A column
+   * that is the whole condition multiplies nothing.
+   */
   private static List<Expr> below(Plan.Project project, List<Expr> conditions) {
     List<Expr> columns = project.expressions();
     return conditions.stream()
-        .filter(c -> c.columns().stream().noneMatch(i -> columns.get(i) instanceof Expr.Call))
+        .filter(
+            c ->
+                c instanceof Expr.Ref
+                    || c.columns().stream().noneMatch(i -> columns.get(i) instanceof Expr.Call))
         .map(c -> Plans.inline(c, columns))
         .toList();
   }

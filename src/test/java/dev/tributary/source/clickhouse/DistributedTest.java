@@ -27,6 +27,10 @@ class DistributedTest {
         "SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY id / 3 ORDER BY id DESC) AS place FROM t) q WHERE place = 1";
     assertThat(queries.pushed(last).column(0)).containsExactlyInAnyOrder(2L, 4L);
     assertThat(queries.analysed(last)).contains("LIMIT 1 BY");
+    Queries.Result first =
+        queries.pushed("SELECT DISTINCT ON (id / 3) id FROM t ORDER BY id / 3, id");
+    assertThat(first.column(0)).containsExactly(1L, 3L);
+    assertThat(first.statement()).contains("LIMIT 1 BY");
     assertThat(
             queries
                 .same(

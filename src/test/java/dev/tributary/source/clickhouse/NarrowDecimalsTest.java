@@ -55,7 +55,8 @@ class NarrowDecimalsTest {
         String term = "(" + operation(random, term(random)) + ")";
         String select = i % 2 == 0 ? "SELECT sum(%s) FROM d" : "SELECT size, sum(%s) FROM d";
         String rest = " WHERE size <= " + (1 + i % 3) + (i % 2 == 0 ? "" : " GROUP BY size");
-        String sql = select.formatted("price " + operator(random) + " " + term) + rest;
+        String value = "price " + operator(random) + " " + term;
+        String sql = select.formatted(i % 5 < 2 ? "round(" + value + ", 1)" : value) + rest;
         assertThat(queries.same(sql).whole()).as(sql).isTrue();
       }
     }

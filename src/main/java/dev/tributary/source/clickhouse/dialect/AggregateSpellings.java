@@ -27,8 +27,11 @@ final class AggregateSpellings {
 
   private AggregateSpellings() {}
 
-  /** With {@code narrow}, the terms of sums are {@link NarrowDecimals} where they can be. */
-  static Spellings create(boolean narrow) {
+  /**
+   * @param hopeful whether these are for a {@link Shortcut}, and so may fail on rare values
+   */
+  static Spellings create(Capabilities capabilities, boolean hopeful) {
+    boolean narrow = hopeful && capabilities.checksDecimals();
     Spellings spellings =
         new Spellings()
             .add("count", AggregateSpellings::count)
@@ -43,11 +46,13 @@ final class AggregateSpellings {
             .add("any_value", onScalar(AggregateSpellings::anyValue))
             .add("first_value", onScalar(call -> atEnd(call, false)))
             .add("last_value", onScalar(call -> atEnd(call, true)))
-            .add("median", call -> percentile(call, 0.5))
+            .add("median", call -> percentile(call, 0.5, hopeful))
             .add(
                 "percentile_cont",
                 call ->
-                    call.value(1) instanceof Double fraction ? percentile(call, fraction) : null);
+                    call.value(1) instanceof Double fraction
+                        ? percentile(call, fraction, hopeful)
+                        : null);
     STATISTICS.forEach((ours, theirs) -> spellings.add(ours, call -> statistic(theirs, call)));
     return spellings;
   }
@@ -187,7 +192,7 @@ final class AggregateSpellings {
         : "if(" + valueCount(call) + " < " + needed + ", NULL, " + result + ")";
   }
 
-  private static @Nullable String percentile(Call call, double fraction) {
+  private static @Nullable String percentile(Call call, double fraction, boolean hopeful) {
     if (call.distinct()) {
       return null;
     }
@@ -195,10 +200,15 @@ final class AggregateSpellings {
     if (level == null) {
       return null;
     }
+    String quantile = aggregate("quantileExactInclusiveOrNull(" + level + ")", call, call.text(0));
     if (!Numbers.mayBeNaN(call.argument(0))) {
-      return aggregate("quantileExactInclusiveOrNull(" + level + ")", call, call.text(0));
+      return quantile;
     }
     // The quantile functions skip NaN, and make NaN of a finite value next to an infinite one.
+    if (hopeful) {
+      String odd = aggregate("max", call, "(NOT isFinite(" + call.text(0) + " * 2))");
+      return "(" + quantile + " - " + Numbers.failIf(odd, Shortcut.FAILURE) + ")";
+    }
     String sorted = "arraySort(" + aggregate("groupArray", call, call.text(0)) + ")";
     String place = "(" + level + " * (" + valueCount(call) + " - 1))";
     String below = sorted + "[toInt64(floor(" + place + ")) + 1]";

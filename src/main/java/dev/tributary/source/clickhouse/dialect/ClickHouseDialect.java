@@ -23,20 +23,17 @@ public final class ClickHouseDialect implements Dialect {
   private final Capabilities capabilities;
   private final Spellings functions;
   private final Spellings aggregates;
-  private final ClickHouseDialect narrow;
+  private final ClickHouseDialect hopeful;
 
   public ClickHouseDialect(Capabilities capabilities) {
     this(capabilities, functions(capabilities), false);
   }
 
-  private ClickHouseDialect(Capabilities capabilities, Spellings functions, boolean isNarrow) {
+  private ClickHouseDialect(Capabilities capabilities, Spellings functions, boolean isHopeful) {
     this.capabilities = capabilities;
     this.functions = functions;
-    this.aggregates = AggregateSpellings.create(isNarrow);
-    this.narrow =
-        isNarrow || !capabilities.checksDecimals()
-            ? this
-            : new ClickHouseDialect(capabilities, functions, true);
+    this.aggregates = AggregateSpellings.create(capabilities, isHopeful);
+    this.hopeful = isHopeful ? this : new ClickHouseDialect(capabilities, functions, true);
   }
 
   private static Spellings functions(Capabilities capabilities) {
@@ -50,9 +47,9 @@ public final class ClickHouseDialect implements Dialect {
     return functions.addLogic();
   }
 
-  /** The dialect of a {@link Shortcut}, whose sums may fail with a decimal overflow. */
-  public ClickHouseDialect narrow() {
-    return narrow;
+  /** The dialect of a {@link Shortcut}, whose aggregates may fail on rare values. */
+  public ClickHouseDialect hopeful() {
+    return hopeful;
   }
 
   /** Throws {@link NotExact} if the statement is more than the server takes. */

@@ -24,6 +24,8 @@ final class ComparisonSpellings {
     }
     for (String function : List.of("greatest", "least")) {
       spellings.add(function, ComparisonSpellings::hasPlainOrder, function + "({*})");
+      spellings.add(
+          function, call -> onScalars(call) && call.arity() == 2, ComparisonSpellings::either);
     }
     spellings
         .add("coalesce", call -> onScalars(call) && canFailLater(call), ComparisonSpellings::lazily)
@@ -58,6 +60,19 @@ final class ComparisonSpellings {
         && !call.hasNullableArgument()
         && !call.type().isFloat()
         && !call.type().equals(Type.HUGEINT);
+  }
+
+  /** The greater or the lesser of two, and the first if they tie. */
+  private static String either(Call call) {
+    String better = call.function().equals("greatest") ? ">" : "<";
+    String second = compare(better, call.argument(1), call.argument(0));
+    return "if(%s, %s, %s)"
+        .formatted(
+            call.hasNullableArgument()
+                ? "ifNull(" + second + ", isNull(" + call.text(0) + "))"
+                : second,
+            call.text(1),
+            call.text(0));
   }
 
   private static boolean canFailLater(Call call) {

@@ -42,6 +42,7 @@ final class NarrowDecimals {
   private static @Nullable String of(Call call) {
     return switch (call.function()) {
       case "+", "-", "*" -> arithmetic(call);
+      case "round" -> rounded(call);
       case "cast" -> widening(call.argument(0), call.type());
       default -> null;
     };
@@ -53,6 +54,18 @@ final class NarrowDecimals {
     return left == null || right == null
         ? null
         : interpreted(left + " " + call.function() + " " + right);
+  }
+
+  /** Rounding checks nothing, so doubling first shows that there is room for it. */
+  private static @Nullable String rounded(Call call) {
+    Object digits = call.arity() > 1 ? call.value(1) : (Object) 0L;
+    int scale = call.type().scale();
+    String value = call.type(0).kind() == Type.Kind.DECIMAL ? of(call.argument(0)) : null;
+    if (value == null || !Long.valueOf(scale).equals(digits) || scale >= call.type(0).scale()) {
+      return null;
+    }
+    String checked = interpreted(interpreted(value + " + " + value) + " - " + value);
+    return interpreted(Numbers.decimal("round(" + checked + ", " + scale + ")", 64, scale));
   }
 
   private static @Nullable String widening(Sql value, Type to) {

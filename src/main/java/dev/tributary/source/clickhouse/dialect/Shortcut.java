@@ -1,5 +1,6 @@
 package dev.tributary.source.clickhouse.dialect;
 
+import dev.tributary.algebra.AggregateCall;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
@@ -7,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A faster form of a plan, to be written with {@link ClickHouseDialect#narrow}. It holds for most
+ * A faster form of a plan, to be written with {@link ClickHouseDialect#hopeful}. It holds for most
  * data and fails on the rest, for which the plan itself is run. See {@link StoredBytes} and {@link
  * NarrowDecimals}.
  *
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  *     result back until it is whole
  */
 public record Shortcut(Plan plan, boolean failsEarly) {
-  /** In the error of a shortcut that met text that it cannot take. */
-  public static final String NEEDS_REPAIR = "The text must be repaired first";
+  /** In the error of a shortcut that met text or floats that it cannot take. */
+  public static final String FAILURE = "This needs the longer way";
 
   /** The shortcut for a plan that ends in a GROUP BY or in ORDER BY with LIMIT, if it has one. */
   public static @Nullable Shortcut of(Plan plan) {
@@ -34,7 +35,7 @@ public record Shortcut(Plan plan, boolean failsEarly) {
     switch (plan) {
       case Plan.Aggregate aggregate -> {
         Plan grouped = StoredBytes.groups(aggregate, sorted);
-        return grouped.equals(aggregate) && !addsDecimals(aggregate)
+        return grouped.equals(aggregate) && aggregate.calls().stream().noneMatch(Shortcut::mayGain)
             ? null
             : new Shortcut(grouped, sorted || aggregate.keys().isEmpty());
       }
@@ -53,9 +54,11 @@ public record Shortcut(Plan plan, boolean failsEarly) {
         : new Shortcut(Plans.withInputs(plan, List.of(below.plan)), below.failsEarly);
   }
 
-  private static boolean addsDecimals(Plan.Aggregate aggregate) {
-    return aggregate.calls().stream()
-        .flatMap(call -> call.arguments().stream())
-        .anyMatch(argument -> argument.type().kind() == Type.Kind.DECIMAL);
+  private static boolean mayGain(AggregateCall call) {
+    return switch (call.function()) {
+      case "sum", "avg" -> call.arguments().getFirst().type().kind() == Type.Kind.DECIMAL;
+      case "median", "percentile_cont" -> true;
+      default -> false;
+    };
   }
 }

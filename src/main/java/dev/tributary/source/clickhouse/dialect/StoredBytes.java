@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * much as grouping it, and hides the primary key from ORDER BY.
  *
  * <p>Only the groups or the first rows are checked. The statement fails with {@link
- * Shortcut#NEEDS_REPAIR} if text that is not UTF-8 could have changed them.
+ * Shortcut#FAILURE} if text that is not UTF-8 could have changed them.
  */
 final class StoredBytes {
   private static final long MAX_SORTED_ROWS = 100_000;
@@ -43,7 +43,7 @@ final class StoredBytes {
     if (pattern instanceof String characters) {
       unsafe += " OR match(" + bytes + ", " + Literals.string(characters) + ")";
     }
-    return "(NOT " + Numbers.failIf(prefix + "(" + unsafe + ")", Shortcut.NEEDS_REPAIR) + ")";
+    return "(NOT " + Numbers.failIf(prefix + "(" + unsafe + ")", Shortcut.FAILURE) + ")";
   }
 
   /**
