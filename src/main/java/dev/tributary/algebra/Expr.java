@@ -70,6 +70,16 @@ public sealed interface Expr {
     };
   }
 
+  /** The comparison that gives the same with its sides swapped; null for any other function. */
+  static @Nullable String mirrored(String function) {
+    return switch (function) {
+      case "=", "<>" -> function;
+      case "<", "<=" -> function.replace('<', '>');
+      case ">", ">=" -> function.replace('>', '<');
+      default -> null;
+    };
+  }
+
   default boolean isCall(String function) {
     return this instanceof Call call && call.function().equals(function);
   }

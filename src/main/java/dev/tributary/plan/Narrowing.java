@@ -1,5 +1,7 @@
 package dev.tributary.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Inlining;
 import dev.tributary.algebra.Plan;
@@ -8,7 +10,6 @@ import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Type;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 
 /**
@@ -16,9 +17,6 @@ import java.util.function.BiFunction;
  * side it can be applied.
  */
 final class Narrowing {
-  private static final Map<String, String> MIRRORED =
-      Map.of("=", "=", "not_distinct", "not_distinct", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
-
   /** A large row matters only if {@code large comparison small} holds for some small row. */
   record Link(Expr large, String comparison, Expr small) {
     boolean isEquality() {
@@ -56,14 +54,16 @@ final class Narrowing {
     int width = join.inputs().getFirst().width();
     List<Link> links = new ArrayList<>();
     for (Expr condition : Expr.and(Plans.expressions(join)).conjuncts()) {
-      if (condition instanceof Expr.Call call && MIRRORED.containsKey(call.function())) {
+      if (condition instanceof Expr.Call call && call.function().matches("=|not_distinct|[<>]=?")) {
         for (int first = 0; first < 2; first++) {
           Expr left = call.argument(first);
           Expr right = call.argument(1 - first);
           if (sideOf(left, width) == 0 && sideOf(right, width) == 1) {
             boolean largeFirst = (first == 0) == (small == 1);
             String comparison =
-                largeFirst ? call.function() : MIRRORED.getOrDefault(call.function(), "");
+                largeFirst
+                    ? call.function()
+                    : requireNonNullElse(Expr.mirrored(call.function()), call.function());
             Expr own = right.shift(-width);
             links.add(
                 small == 1 ? new Link(left, comparison, own) : new Link(own, comparison, left));

@@ -76,13 +76,17 @@ record ConditionReader(List<Column> columns) {
   }
 
   private @Nullable Condition comparison(Expr.Call call, boolean negated) {
-    Operator given =
-        Stream.of(Operator.values()).filter(o -> call.isCall(o.symbol())).findAny().orElse(null);
-    if (given == null) {
+    String mirrored = Expr.mirrored(call.function());
+    if (mirrored == null) {
       return null;
     }
     boolean swapped = call.argument(0) instanceof Expr.Constant;
-    Operator facing = swapped ? mirrored(given) : given;
+    String symbol = swapped ? mirrored : call.function();
+    Operator facing =
+        Stream.of(Operator.values())
+            .filter(it -> it.symbol().equals(symbol))
+            .findAny()
+            .orElseThrow();
     Operator operator = negated ? opposite(facing) : facing;
     Expr side = call.argument(swapped ? 1 : 0);
     Column column = column(uncast(side));
@@ -154,16 +158,6 @@ record ConditionReader(List<Column> columns) {
     return side.isCall("cast")
         ? WidenedComparison.narrow(operator.symbol(), value, type, uncast(side).type())
         : value;
-  }
-
-  private static Operator mirrored(Operator operator) {
-    return switch (operator) {
-      case EQUAL, NOT_EQUAL -> operator;
-      case LESS -> Operator.GREATER;
-      case LESS_OR_EQUAL -> Operator.GREATER_OR_EQUAL;
-      case GREATER -> Operator.LESS;
-      case GREATER_OR_EQUAL -> Operator.LESS_OR_EQUAL;
-    };
   }
 
   private static Operator opposite(Operator operator) {

@@ -1,5 +1,7 @@
 package dev.tributary.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plan.Join.Kind;
@@ -144,8 +146,7 @@ final class Lowering {
         && row.scalar(condition) instanceof Expr.Call call
         && call.function().matches(comparisons)) {
       String function = call.function();
-      String mirrored =
-          function.startsWith("<") ? function.replace('<', '>') : function.replace('>', '<');
+      String mirrored = requireNonNullElse(Expr.mirrored(function), function);
       for (int first = 0; first < 2; first++) {
         Expr left = call.argument(first);
         Expr right = call.argument(1 - first);

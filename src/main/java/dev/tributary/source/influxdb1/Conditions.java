@@ -3,7 +3,6 @@ package dev.tributary.source.influxdb1;
 import dev.tributary.algebra.Expr;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 record Conditions(List<Key> columns) {
   /** The server's time for a chain of ORs grows faster than its length. */
   private static final int MAX_MEMBERS = 500;
-
-  private static final Map<String, String> MIRRORED =
-      Map.of("=", "=", "<>", "<>", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
 
   /** The condition in InfluxQL, or null. One on a field holds only for points that have it. */
   @Nullable String write(Expr condition) {
@@ -81,7 +77,7 @@ record Conditions(List<Key> columns) {
   private @Nullable String onField(Expr condition) {
     Expr comparison =
         condition instanceof Expr.Ref ? Expr.predicate("=", condition, Expr.TRUE) : condition;
-    if (!(comparison instanceof Expr.Call given) || !MIRRORED.containsKey(given.function())) {
+    if (!(comparison instanceof Expr.Call given) || Expr.mirrored(given.function()) == null) {
       return null;
     }
     Expr.Call call = columnFirst(given);
@@ -102,7 +98,7 @@ record Conditions(List<Key> columns) {
   }
 
   private static Expr.Call columnFirst(Expr.Call call) {
-    String mirrored = MIRRORED.get(call.function());
+    String mirrored = Expr.mirrored(call.function());
     return mirrored != null && call.argument(0) instanceof Expr.Constant
         ? Expr.predicate(mirrored, call.argument(1), call.argument(0))
         : call;

@@ -1,10 +1,10 @@
 package dev.tributary.source.sql;
 
+import dev.tributary.algebra.Expr;
 import dev.tributary.batch.Type;
 import dev.tributary.source.WidenedComparison;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 
 /**
@@ -12,13 +12,10 @@ import java.util.function.BiFunction;
  * and a widening cast of the other side becomes a narrowing of the constant.
  */
 final class Comparisons {
-  private static final Map<String, String> MIRRORED =
-      Map.of("=", "=", "<>", "<>", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
-
   private Comparisons() {}
 
   static Call simplify(Call call, BiFunction<Object, Type, Sql> literal) {
-    String mirrored = MIRRORED.get(call.function());
+    String mirrored = Expr.mirrored(call.function());
     if (mirrored == null && !call.function().equals("in")) {
       return call;
     }
