@@ -56,7 +56,7 @@ final class ExactSum extends FixedState {
   private void addWide(Buffer values, int[] rows, int count, int[] groups) {
     for (int i = 0; i < count; i++) {
       int row = rows[i];
-      addOne(at(groups[row]), values.getLong(2 * row), values.getLong(2 * row + 1));
+      addOne(at(groups[row]), values.getWord(row * 16L), values.getWord(row * 16L + 8));
     }
   }
 
@@ -67,10 +67,10 @@ final class ExactSum extends FixedState {
     }
   }
 
-  /** Most values change only the lowest word of the sum. */
+  /** A value that fits a long, and leaves the top bit of the sum's lowest word, carries nothing. */
   private void addOne(long at, long low, long high) {
     long oldLow = state.getWord(at + LOW);
-    if (high + carry(oldLow, low, oldLow + low) == 0) {
+    if (high == low >> 63 && (oldLow ^ (oldLow + low)) >= 0) {
       state.setWord(at + LOW, oldLow + low);
       increase(at + COUNT, 1);
     } else {

@@ -46,8 +46,11 @@ final class GroupReader {
   private final Map<Integer, Repeated> constants = new HashMap<>();
   private final Map<Integer, Lazy> sifted = new HashMap<>();
 
-  /** The stored columns that have a test, or are a top-N's key. */
-  private final Set<Integer> tested = new LinkedHashSet<>();
+  // The stored columns: those that have a test or are a top-N's key, and the others. A tested one
+  // whose values all have one size need not be touched until its turn comes.
+  private final List<Integer> testedTexts;
+  private final int testedWords;
+  private final List<Integer> others;
 
   private final @Nullable Contest contest;
   private @Nullable Sifter contestSifter;
@@ -119,12 +122,16 @@ final class GroupReader {
         }
       }
     }
-    tested.addAll(sifters.keySet());
+    Set<Integer> tested = new LinkedHashSet<>(sifters.keySet());
     Contest top = sieve.contest();
     this.contest = top != null && readers.containsKey(top.column()) ? top : null;
     if (contest != null) {
       tested.add(contest.column());
     }
+    this.testedTexts =
+        tested.stream().filter(i -> wanted.get(i).type().layout() == Type.Layout.BYTES).toList();
+    this.testedWords = tested.size() - testedTexts.size();
+    this.others = readers.keySet().stream().filter(i -> !tested.contains(i)).toList();
   }
 
   @Nullable Batch next(Arena arena) throws IOException {
@@ -151,11 +158,8 @@ final class GroupReader {
     held.close();
     sifted.clear();
     start = end;
-    // A column whose values all have one size need not be touched until its turn comes.
-    List<Integer> texts =
-        tested.stream().filter(i -> wanted.get(i).type().layout() == Type.Layout.BYTES).toList();
     int most = (int) Math.min(picks.length, bounds.zoneEnd(start) - start);
-    int rows = fitting(texts, (tested.size() - texts.size()) * (long) Long.BYTES, start, most);
+    int rows = fitting(testedTexts, testedWords * (long) Long.BYTES, start, most);
     end = start + rows;
     nextPick = 0;
     pickCount = rows;
@@ -213,7 +217,6 @@ final class GroupReader {
   }
 
   private Batch batch(Arena arena) throws IOException {
-    List<Integer> others = readers.keySet().stream().filter(i -> !tested.contains(i)).toList();
     int first = picks[nextPick];
     int rows = fitting(others, 0, start + first, picks[pickCount - 1] + 1 - first);
     int from = nextPick;

@@ -233,13 +233,15 @@ final class Meaning {
     Buffer from = stored.values();
     Buffer values = arena.allocate(stored.length() * 16L);
     long most = most(type);
-    for (int i = 0; i < stored.length(); i++) {
-      long value = from.getLong(i);
-      if (most < Long.MAX_VALUE && (value > most || value < -most)) {
-        throw RareTypes.tooLongFor(type);
-      }
-      values.setLong(2 * i, value);
-      values.setLong(2 * i + 1, (value >> 63) & sign);
+    long spare = 0;
+    for (long at = 0, end = stored.length() * 8L; at < end; at += 8) {
+      long value = from.getWord(at);
+      spare |= (most - value) | (most + value);
+      values.setWord(2 * at, value);
+      values.setWord(2 * at + 8, (value >> 63) & sign);
+    }
+    if (most < Long.MAX_VALUE && spare < 0) {
+      throw RareTypes.tooLongFor(type);
     }
     return Column.fixed(type, stored.length(), null, values);
   }
