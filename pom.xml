@@ -128,6 +128,10 @@
       <groupId>io.vertx</groupId>
       <artifactId>vertx-pg-client</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.smallrye.common</groupId>
+      <artifactId>smallrye-common-vertx-context</artifactId>
+    </dependency>
     <!-- PostgreSQL's default way of logging in. -->
     <dependency>
       <groupId>com.ongres.scram</groupId>
