@@ -21,7 +21,9 @@ public record Shortcut(Plan plan, boolean failsEarly) {
 
   /** The shortcut for a plan that ends in a GROUP BY or in ORDER BY with LIMIT, if it has one. */
   public static @Nullable Shortcut of(Plan plan) {
-    return find(plan, false, null);
+    Shortcut found = find(plan, false, null);
+    // A percentile's check is in a projection, which ClickHouse may put off until after a sort.
+    return found != null && hasPercentile(plan) ? new Shortcut(found.plan, false) : found;
   }
 
   /**
@@ -57,8 +59,17 @@ public record Shortcut(Plan plan, boolean failsEarly) {
   private static boolean mayGain(AggregateCall call) {
     return switch (call.function()) {
       case "sum", "avg" -> call.arguments().getFirst().type().kind() == Type.Kind.DECIMAL;
-      case "median", "percentile_cont" -> true;
-      default -> false;
+      default -> isPercentile(call);
     };
+  }
+
+  private static boolean hasPercentile(Plan plan) {
+    return (plan instanceof Plan.Aggregate aggregate
+            && aggregate.calls().stream().anyMatch(Shortcut::isPercentile))
+        || plan.inputs().stream().anyMatch(Shortcut::hasPercentile);
+  }
+
+  private static boolean isPercentile(AggregateCall call) {
+    return call.function().equals("median") || call.function().equals("percentile_cont");
   }
 }
