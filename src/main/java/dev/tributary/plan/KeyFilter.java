@@ -1,5 +1,7 @@
 package dev.tributary.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tributary.algebra.Expr;
 import dev.tributary.algebra.Plan;
 import dev.tributary.algebra.Plans;
@@ -24,6 +26,9 @@ final class KeyFilter {
 
   /** Text is listed further on a table with this many rows a key, as a list is faster to test. */
   private static final int ROWS_PER_LISTED_TEXT = 2000;
+
+  /** A longer list may leave its statement no room for the join or the aggregate above it. */
+  private static final int LIST_BYTES = 60_000;
 
   private static final int TINY_LIST = 20;
   private static final int LONG_LIST = 10_000;
@@ -103,12 +108,20 @@ final class KeyFilter {
       Expr orNull = Expr.predicate("or", condition, Expr.predicate("is_null", key));
       choices.add(Plans.filter(scan, List.of(nullMatches ? orNull : condition)));
     }
-    if (link.isEquality() && values.size() > SHORT_LIST && !nullMatches && !dense) {
+    boolean bulky = listBytes() > LIST_BYTES;
+    if (link.isEquality() && (values.size() > SHORT_LIST || bulky) && !nullMatches && !dense) {
       Expr same = Expr.predicate("=", key, link.small().shift(scan.width()));
       Plan shipped = new Plan.Join(Plan.Join.Kind.SEMI, scan, table.scan(), same);
-      choices.add(listsFirst(scan, key) ? 1 : 0, shipped);
+      choices.add(!bulky && listsFirst(scan, key) ? 1 : 0, shipped);
     }
     return choices.stream().filter(placement::takesWithRows).findFirst().orElse(scan);
+  }
+
+  /** Of the text among the keys, with quotes and commas. */
+  private long listBytes() {
+    return values.stream()
+        .mapToLong(value -> value instanceof String text ? text.getBytes(UTF_8).length + 4 : 0)
+        .sum();
   }
 
   private boolean listsFirst(Plan.Scan scan, Expr key) {

@@ -14,7 +14,11 @@ import java.util.UUID;
  */
 record Body(Buffer bytes, String contentType, String parameters) {
   /** A statement with external tables is a form field, of which the server takes 128 KiB. */
-  static final int MAX_FIELD_CHARACTERS = (128 << 10) / 3;
+  private static final int MAX_FIELD_BYTES = 127 << 10;
+
+  static boolean hasRoomForTables(String sql) {
+    return sql.getBytes(UTF_8).length <= MAX_FIELD_BYTES;
+  }
 
   static Body of(String sql) {
     return new Body(Buffer.buffer(sql), "text/plain; charset=UTF-8", "");

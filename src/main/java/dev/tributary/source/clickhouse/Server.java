@@ -113,7 +113,7 @@ final class Server implements Connector {
   private static void checkSize(
       ClickHouseDialect dialect, Statement statement, List<ExternalTable> external) {
     dialect.checkSize(statement);
-    if (!external.isEmpty() && statement.text().length() > Body.MAX_FIELD_CHARACTERS) {
+    if (!external.isEmpty() && !Body.hasRoomForTables(statement.text())) {
       throw new NotExact("rows with a statement this long");
     }
   }

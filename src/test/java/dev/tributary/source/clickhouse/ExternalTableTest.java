@@ -22,6 +22,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rows of another source go to ClickHouse with the statement, and change no answer. */
@@ -120,6 +121,32 @@ class ExternalTableTest {
             .formatted(database));
     try (Sources sources = new Sources(Role.NORMAL)) {
       assertShipped(queries(sources, "sharded"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"450, 40, true", "450, 150, false", "600, 30, true", "600, 100, false"})
+  void textKeysLeaveTheirStatementRoomForTheJoin(int keys, int length, boolean listed) {
+    String facts =
+        Fixture.create(
+            """
+            CREATE TABLE {db}.facts (k LowCardinality(String), v UInt8) ENGINE = MergeTree ORDER BY ();
+            INSERT INTO {db}.facts SELECT '', 0 FROM numbers(1200000);
+            INSERT INTO {db}.facts SELECT concat(repeat('日', %s), toString(number)), number %% 7 FROM numbers(700)"""
+                .formatted(length));
+    SourceTable small =
+        new MemoryTable(
+            List.of("small"),
+            List.of(new Field("k", Type.VARCHAR)),
+            LongStream.range(0, keys).mapToObj(i -> row("日".repeat(length) + i)).toList(),
+            300);
+    try (Sources sources = new Sources(Role.READ_ONLY)) {
+      Queries queries = new Queries(List.of(sources.tables(facts, "facts").getFirst(), small));
+      String sql = "SELECT count(*), count(DISTINCT v) FROM facts JOIN small USING (k)";
+      assertThat(queries.run(sql).rows()).containsExactly(row((long) keys, 7L));
+      String plan = queries.analysed(sql);
+      assertThat(plan).contains(EXTERNAL).doesNotContain("Join INNER");
+      assertThat(plan.contains("日")).isEqualTo(listed);
     }
   }
 
