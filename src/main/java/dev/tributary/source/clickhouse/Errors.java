@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns ClickHouse's errors, and those on the way to it, into ours. */
 final class Errors {
+  static final int TIMED_OUT = 159;
   static final int READ_ONLY = 164;
   static final int ILLEGAL_FINAL = 181;
+  static final int KILLED = 394;
   static final int DECIMAL_OVERFLOW = 407;
   static final int SETTING_CONSTRAINED = 452;
 
@@ -123,7 +125,7 @@ final class Errors {
       case 115, READ_ONLY, SETTING_CONSTRAINED, ILLEGAL_FINAL -> Code.SCHEMA_CHANGED;
       // A failed conversion, a division by zero, a throwIf, an overflow.
       case 6, 38, 41, 69, 70, 72, 153, 321, 349, 395, DECIMAL_OVERFLOW -> Code.INVALID_VALUE;
-      case 159, 160 -> Code.TIMEOUT;
+      case TIMED_OUT, 160 -> Code.TIMEOUT;
       // A quota, too many queries, or a shard or Keeper that cannot be reached.
       case 201, 202, 203, 209, 210, 279, 439, 519, 745, 999 -> Code.SOURCE_UNAVAILABLE;
       default -> Code.SOURCE_FAILED;

@@ -8,6 +8,7 @@ import dev.tributary.source.Lessons;
 import dev.tributary.source.SourceQuery;
 import io.smallrye.mutiny.Multi;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * results is tried in its place. If that leaves too few rows, the whole query runs.
  *
  * <p>The threshold may come from another caller's rows. So it is not in {@link #text}, and no error
- * of its statement is passed on.
+ * that could quote it is passed on. Nor are the bytes of a short result, which tell how many rows
+ * pass it.
  */
 record TopQuery(
     TopRows top,
@@ -50,20 +52,28 @@ record TopQuery(
     if (threshold == null || !(offers.apply(top.within(threshold)) instanceof SourceQuery near)) {
       return all;
     }
-    return near.read(scope, received)
+    AtomicLong bytes = new AtomicLong();
+    return near.read(scope, bytes::addAndGet)
         .collect()
         .asList()
-        .onFailure(Errors.Reported.class)
+        .onFailure(TopQuery::mayBeDueToThreshold)
         .recoverWithItem(List.of())
         .onItem()
         .transformToMulti(
             batches -> {
               if (batches.stream().mapToLong(Batch::rows).sum() == top.rows()) {
+                received.accept(bytes.get());
                 return Multi.createFrom().iterable(batches);
               }
               batches.forEach(Batch::close);
               return all;
             });
+  }
+
+  /** A statement that the server or its administrator stopped is not started again. */
+  private static boolean mayBeDueToThreshold(Throwable failure) {
+    return failure instanceof Errors.Reported
+        && !Errors.is(failure, Errors.KILLED, Errors.TIMED_OUT);
   }
 
   /** How a result ends. */

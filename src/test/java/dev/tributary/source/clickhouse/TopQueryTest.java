@@ -1,14 +1,18 @@
 package dev.tributary.source.clickhouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tributary.source.clickhouse.Sources.Role;
 import dev.tributary.testing.ClickHouseServer;
 import dev.tributary.testing.Queries;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TopQueryTest {
   private static final ClickHouseServer SERVER = ClickHouseServer.shared();
@@ -45,6 +49,37 @@ class TopQueryTest {
     best(0);
     assertThat(thresholdsSent())
         .containsExactly("", "", "99.0", "", "", "98.0", "98.0", "", "", "");
+  }
+
+  @Test
+  void theBytesInAPlanDoNotTellHowManyRowsPassedAnothersThreshold() {
+    best(0);
+    best(0);
+    List<String> plans =
+        Stream.of(1, 1)
+            .map(first -> queries.analysed(BEST.formatted(first)).replaceAll("time=\\S+", ""))
+            .toList();
+    assertThat(thresholdsSent()).containsExactly("", "", "99.0", "", "");
+    assertThat(plans.getFirst()).containsPattern("bytes=[1-9]").isEqualTo(plans.getLast());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"394, 3", "159, 3", "395, 4"})
+  void onlyAStatementThatWasNotStoppedRunsAgain(int error, int statements) {
+    SERVER.execute(
+        """
+        CREATE VIEW %1$s.v AS SELECT * FROM %1$s.t WHERE NOT throwIf(id = 100, 'No', toInt32(%2$s))
+        SETTINGS allow_custom_error_code_in_throwif = 1"""
+            .formatted(database, error));
+    try (Sources normal = new Sources(Role.NORMAL)) {
+      Queries view = normal.queries(database, "v");
+      String sql = "SELECT id, x FROM v ORDER BY x DESC LIMIT 2";
+      view.run(sql);
+      view.run(sql);
+      SERVER.execute("INSERT INTO " + database + ".t VALUES (100, 100)");
+      assertThatThrownBy(() -> view.run(sql)).hasMessageEndingWith(" " + error + ")");
+      assertThat(thresholdsSent()).hasSize(statements);
+    }
   }
 
   @Test
