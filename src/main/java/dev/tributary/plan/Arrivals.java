@@ -23,6 +23,11 @@ final class Arrivals {
     }
   }
 
+  /** A part was dropped before its end, so its few rows so far must not make it look small. */
+  void overflowed(Plan part) {
+    arrived(part, Long.MAX_VALUE);
+  }
+
   /** Never above the estimate, so one large run does not cost later ones their keys. */
   double rows(Plan part) {
     double estimate = Estimates.rows(part);
@@ -43,7 +48,7 @@ final class Arrivals {
   boolean keptMostRows(Plan whole, Plan within) {
     Long after = most.about(whole);
     Long before = most.about(within);
-    return after != null && before != null && after <= before && 2 * after >= before;
+    return after != null && before != null && after <= before && after >= before - after;
   }
 
   private @Nullable Long seen(Plan part) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Runs a plan over several sources in rounds. Each round fetches the small parts that {@link
@@ -27,7 +28,10 @@ final class Staging {
   /** A part that turns out larger than this is left to stream after all. */
   private static final long MAX_ROWS = 2_000_000;
 
-  private static final int BUDGET_SHARE = 4;
+  /** Held rows cannot spill, so they have only a share of the query's memory. */
+  private static final int SHARE_OF_EACH = 4;
+
+  private static final int SHARE_OF_ALL = 2;
   private static final long LIGHT_ROWS = 2048;
 
   private final Placement placement;
@@ -37,6 +41,7 @@ final class Staging {
   private final Set<Plan> tooLarge = ConcurrentHashMap.newKeySet();
   private final Set<SourceTable> stoodIn = ConcurrentHashMap.newKeySet();
   private final AtomicInteger names = new AtomicInteger();
+  private final AtomicLong heldBytes = new AtomicLong();
 
   Staging(Placement placement, Arrivals arrivals, Scope scope, Observer observer) {
     this.placement = placement;
@@ -73,35 +78,44 @@ final class Staging {
 
   private Uni<Void> hold(Plan part, Map<Plan, HeldTable> held) {
     String name = "held" + names.incrementAndGet();
-    List<Batch> batches = Collections.synchronizedList(new ArrayList<>());
-    long[] size = new long[2];
+    Holding holding = new Holding();
     return run(part, name)
         .select()
-        .first(
-            batch -> {
-              batches.add(batch);
-              size[0] += batch.rows();
-              size[1] += batch.bytes();
-              return fits(size);
-            })
+        .first(holding::add)
         .onItem()
         .ignoreAsUni()
         .invoke(
             () -> {
-              arrivals.arrived(part, size[0]);
-              if (fits(size)) {
-                held.put(
-                    part,
-                    scope.guarded(() -> new HeldTable(name, part.types(), List.copyOf(batches))));
+              List<Batch> batches = List.copyOf(holding.batches);
+              if (holding.fits) {
+                arrivals.arrived(part, holding.rows);
+                held.put(part, scope.guarded(() -> new HeldTable(name, part.types(), batches)));
               } else {
+                arrivals.overflowed(part);
                 tooLarge.add(part);
                 batches.forEach(Batch::close);
+                heldBytes.addAndGet(-holding.bytes);
               }
             });
   }
 
-  private boolean fits(long[] rowsAndBytes) {
-    return rowsAndBytes[0] <= MAX_ROWS && rowsAndBytes[1] <= scope.limitBytes() / BUDGET_SHARE;
+  /** What has arrived of one part. */
+  private final class Holding {
+    final List<Batch> batches = Collections.synchronizedList(new ArrayList<>());
+    long rows;
+    long bytes;
+    boolean fits = true;
+
+    boolean add(Batch batch) {
+      batches.add(batch);
+      rows += batch.rows();
+      bytes += batch.bytes();
+      fits =
+          heldBytes.addAndGet(batch.bytes()) <= scope.limitBytes() / SHARE_OF_ALL
+              && bytes <= scope.limitBytes() / SHARE_OF_EACH
+              && rows <= MAX_ROWS;
+      return fits;
+    }
   }
 
   private Plan replan(Plan placed, Map<Plan, HeldTable> held) {
