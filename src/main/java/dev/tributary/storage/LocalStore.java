@@ -19,6 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -68,9 +69,9 @@ final class LocalStore implements Store {
         real,
         new SimpleFileVisitor<>() {
           @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes it) {
+          public FileVisitResult visitFile(Path file, BasicFileAttributes it) throws IOException {
             if (it.isRegularFile()) {
-              entries.add(entry(real.toUri().relativize(file.toUri()).getPath(), it));
+              entries.add(entry(real.toUri().relativize(file.toUri()).getPath(), file, it));
             }
             return FileVisitResult.CONTINUE;
           }
@@ -96,22 +97,42 @@ final class LocalStore implements Store {
 
   @Override
   public @Nullable Entry find(String name) throws IOException {
-    return find(name, path(name));
+    Path path = path(name);
+    BasicFileAttributes it = regularFile(path);
+    return it == null ? null : entry(name, path, it);
   }
 
-  private static @Nullable Entry find(String name, Path path) throws IOException {
+  private static @Nullable BasicFileAttributes regularFile(Path path) throws IOException {
     try {
       BasicFileAttributes it = Files.readAttributes(path, BasicFileAttributes.class);
-      return it.isRegularFile() ? entry(name, it) : null;
+      return it.isRegularFile() ? it : null;
     } catch (NoSuchFileException e) {
       return null;
     }
   }
 
-  static Entry entry(String name, BasicFileAttributes it) {
+  static Entry entry(String name, Path path, BasicFileAttributes it) throws IOException {
     long age = System.currentTimeMillis() - it.lastModifiedTime().toMillis();
-    String version = it.fileKey() + " " + it.lastModifiedTime().to(TimeUnit.NANOSECONDS);
-    return new Entry(name, it.size(), version + " " + it.size(), Math.abs(age) > TICK_MILLIS);
+    return new Entry(name, it.size(), stamp(it) + changeTime(path), Math.abs(age) > TICK_MILLIS);
+  }
+
+  private static String stamp(BasicFileAttributes it) {
+    long modified = it.lastModifiedTime().to(TimeUnit.NANOSECONDS);
+    return it.fileKey() + " " + modified + " " + it.size() + " ";
+  }
+
+  /**
+   * It gives away a copy that kept the size and the modification time. A new link or mode moves it
+   * too, so a read that is under way goes by the {@link #stamp} alone.
+   */
+  private static long changeTime(Path path) throws IOException {
+    try {
+      return path.getFileSystem().supportedFileAttributeViews().contains("unix")
+          ? ((FileTime) Files.getAttribute(path, "unix:ctime")).to(TimeUnit.NANOSECONDS)
+          : 0;
+    } catch (NoSuchFileException e) {
+      return 0;
+    }
   }
 
   @Override
@@ -129,8 +150,8 @@ final class LocalStore implements Store {
       throw new ChangedException(file.name());
     }
     if (!file.version().isEmpty()) {
-      Entry now = find(file.name(), path);
-      if (now == null || !now.version().equals(file.version())) {
+      BasicFileAttributes now = regularFile(path);
+      if (now == null || !file.version().startsWith(stamp(now))) {
         throw new ChangedException(file.name());
       }
     }

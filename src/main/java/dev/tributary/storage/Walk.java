@@ -40,7 +40,7 @@ final class Walk {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes it) throws IOException {
             if (it.isRegularFile() && !file.equals(start) && name(file).startsWith(prefix)) {
-              entries.add(LocalStore.entry(name(file), it));
+              entries.add(LocalStore.entry(name(file), file, it));
             }
             return FileVisitResult.CONTINUE;
           }

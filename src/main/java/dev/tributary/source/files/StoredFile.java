@@ -17,6 +17,7 @@ public final class StoredFile {
   private final Store.Entry entry;
   private final boolean remote;
   private final @Nullable List<byte[]> blocks;
+  private final String edition;
 
   StoredFile(
       String source,
@@ -24,6 +25,17 @@ public final class StoredFile {
       Store.Entry entry,
       boolean remote,
       @Nullable List<byte[]> blocks) {
+    this(source, store, entry, remote, blocks, "");
+  }
+
+  private StoredFile(
+      String source,
+      Store store,
+      Store.Entry entry,
+      boolean remote,
+      @Nullable List<byte[]> blocks,
+      String edition) {
+    this.edition = edition;
     this.source = source;
     this.store = store;
     this.entry = entry;
@@ -51,7 +63,12 @@ public final class StoredFile {
 
   /** What stands for this version of the file in a cache. It does not hold its content. */
   public Object key() {
-    return List.of(store, entry);
+    return List.of(store, entry, edition);
+  }
+
+  /** For an entry without a version: what tells it from an earlier file of its name and size. */
+  public StoredFile withEdition(String other) {
+    return new StoredFile(source, store, entry, remote, blocks, other);
   }
 
   /** Fills what remains of the target. The bytes must lie within the file. */

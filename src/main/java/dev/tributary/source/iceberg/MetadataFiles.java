@@ -127,9 +127,11 @@ final class MetadataFiles {
   static void hear(Choice choice, TableMetadata chosen, Entry witness, TableMetadata other) {
     boolean sameTable = Objects.equals(other.uuid(), chosen.uuid());
     long lead = other.lastUpdatedMillis() - chosen.lastUpdatedMillis();
+    // The log of another table says nothing, since Hadoop's tables all use the same names.
     boolean later =
-        descends(other, choice.current())
-            || (!descends(chosen, witness) && lead >= (sameTable ? 1 : 0));
+        sameTable
+            ? descends(other, choice.current()) || (!descends(chosen, witness) && lead > 0)
+            : lead >= 0;
     if (later) {
       throw ambiguous(
           List.of(choice.current(), witness),

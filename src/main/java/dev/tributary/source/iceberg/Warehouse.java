@@ -262,7 +262,10 @@ final class Warehouse {
 
   StoredFile file(TableVersion version, ContentFile<?> file) throws IOException {
     Place place = place(version, file.location());
-    return files.file(place.store(), new Entry(place.name(), file.fileSizeInBytes()));
+    // add_files takes in files of any name, and a name that was deleted may come again.
+    return files
+        .file(place.store(), new Entry(place.name(), file.fileSizeInBytes()))
+        .withEdition(version.metadata().uuid() + " " + file.fileSequenceNumber());
   }
 
   /** What lies in the table's own directory is sought where that is now, if it was moved. */

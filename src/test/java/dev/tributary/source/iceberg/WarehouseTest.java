@@ -90,6 +90,38 @@ class WarehouseTest extends IcebergFixture {
     assertThat(ids()).hasSize(10);
   }
 
+  /** The log of the old table's v3 names a v1, which is now the new table's. */
+  @Test
+  void aHadoopTableThatWasCopiedOverItsPredecessorIsNotTakenForIt() throws IOException {
+    HadoopTables tables = new HadoopTables(new Configuration());
+    IcebergTable old = new IcebergTable(tables.create(ID_NAME, directory().toUri().toString()));
+    old.append(List.of(row(1L, "x")));
+    old.append(List.of(row(2L, "x")));
+    tables.create(ID_NAME, warehouse.resolve("new").toUri().toString());
+    String first = "metadata/v1.metadata.json";
+    Files.write(
+        directory().resolve(first), Files.readAllBytes(warehouse.resolve("new").resolve(first)));
+    hint("1");
+    assertThat(refusal(ALL)).contains("v3.", "v1.", "dropped table");
+  }
+
+  @Test
+  void aDataFileThatIsAddedAgainUnderItsNameIsReadAnew() throws IOException {
+    IcebergTable table = create(schema("id long"));
+    DataFile first = table.append(List.of(row(1L))).getFirst();
+    Queries queries = queries();
+    assertThat(queries.run(ALL).value()).isEqualTo(1L);
+    table.table().newDelete().deleteFile(first).commit();
+
+    DataFile second = table.write(List.of(row(2L))).getFirst();
+    assertThat(second.fileSizeInBytes()).isEqualTo(first.fileSizeInBytes());
+    Files.write(Path.of(first.location()), Files.readAllBytes(Path.of(second.location())));
+    DataFile renamed =
+        DataFiles.builder(table.table().spec()).copy(second).withPath(first.location()).build();
+    table.table().newAppend().appendFile(renamed).commit();
+    assertThat(queries.run("SELECT id FROM t WHERE id = 2").column(0)).containsExactly(2L);
+  }
+
   @Test
   void twoFilesWithTheHighestNumberAreRefusedUntilAHintOrACommitDecides() throws IOException {
     IcebergTable table = withCommits(2);

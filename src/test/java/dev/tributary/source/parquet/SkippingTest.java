@@ -236,4 +236,22 @@ class SkippingTest {
     put("a.parquet", FIELDS.subList(0, 1), rows.reversed(), rows.size());
     assertThat(sources.read(sql, table).rows()).containsExactly(rows.get(5));
   }
+
+  /** As {@code cp -p} does with the files of a reproducible build. */
+  @Test
+  void aFileThatIsOverwrittenWithItsSizeAndTimeKeptIsReadAnew() throws IOException {
+    Path file = put("a.parquet", FIELDS.subList(0, 1), List.of(row(99L)), 1);
+    byte[] other = Files.readAllBytes(put("b.parquet", FIELDS.subList(0, 1), List.of(row(98L)), 1));
+    assertThat(file).hasSize(other.length);
+    SourceTable table = sources.parquet(file);
+    String sql = "SELECT id FROM t WHERE id = 98";
+    assertThat(sources.read(sql, table).rows()).isEmpty();
+
+    FileTime modified = Files.getLastModifiedTime(file);
+    Object changed = Files.getAttribute(file, "unix:ctime");
+    do {
+      Files.setLastModifiedTime(Files.write(file, other), modified);
+    } while (Files.getAttribute(file, "unix:ctime").equals(changed));
+    assertThat(sources.read(sql, table).rows()).containsExactly(row(98L));
+  }
 }
