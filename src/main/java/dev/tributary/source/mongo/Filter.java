@@ -77,11 +77,14 @@ final class Filter {
               ? new BsonDocument("_id", new BsonDocument("$in", new BsonArray()))
               : junction("$or", parts, depth);
       case Condition.IsNull(var column, boolean negated) ->
-          on(column, (kind, _) -> isNull(kind, negated));
+          on(column, !negated, (kind, _) -> isNull(kind, negated));
       case Condition.In(var column, var values, boolean negated) ->
-          on(column, (kind, _) -> in(kind, values, negated));
+          on(column, !negated, (kind, _) -> in(kind, values, negated));
       case Condition.Compare(var column, Operator operator, Object value) ->
-          on(column, (kind, path) -> compare(kind, path, operator, value));
+          on(
+              column,
+              operator == Operator.EQUAL,
+              (kind, path) -> compare(kind, path, operator, value));
     };
   }
 
@@ -106,7 +109,8 @@ final class Filter {
     @Nullable BsonDocument write(Kind kind, String path);
   }
 
-  private @Nullable BsonDocument on(Condition.Column column, Test test) {
+  /** A {@code lookup} selects only what is equal to given values, or only NULL. */
+  private @Nullable BsonDocument on(Condition.Column column, boolean lookup, Test test) {
     List<Member> steps = new ArrayList<>(List.of(table.members().get(column.index())));
     column.fields().forEach(name -> steps.add(steps.getLast().stored().member(name)));
     if (!steps.stream().allMatch(Member::isAddressable)) {
@@ -120,7 +124,9 @@ final class Filter {
       return null;
     }
     BsonDocument condition = new BsonDocument(path, operators);
-    return table.connector().indexed().includes(path) ? condition : orAnArray(condition, steps);
+    return table.connector().indexed().asksForArrays(path, lookup)
+        ? orAnArray(condition, steps)
+        : condition;
   }
 
   /**

@@ -76,12 +76,7 @@ final class MongoSource implements Source, Connector {
   private Uni<Indexed> listIndexes(Traits found) {
     Uni<Indexed> listed =
         found.plain()
-            ? access.ask(
-                database ->
-                    Flux.from(collection(database).listIndexes(BsonDocument.class))
-                        .collectList()
-                        .map(Indexed::of)
-                        .onErrorReturn(Failures::isUnauthorized, Indexed.UNKNOWN))
+            ? access.ask(database -> Indexed.read(collection(database)))
             : Uni.createFrom().item(Indexed.UNKNOWN);
     return listed.invoke(paths -> indexed = paths);
   }

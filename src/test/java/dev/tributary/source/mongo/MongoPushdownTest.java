@@ -4,6 +4,7 @@ import static dev.tributary.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tributary.source.Source;
 import dev.tributary.testing.Queries;
 import java.util.ArrayList;
 import java.util.List;
@@ -192,6 +193,30 @@ class MongoPushdownTest {
         assertThatThrownBy(() -> table.run("SELECT " + select + " FROM t WHERE " + condition))
             .hasMessageContainingAll("_id 2", "array");
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[]", "[1]", "[1, 9, null]"})
+  void aRangeOrANegationReportsAnArrayThatAnIndexHasMet(String array) {
+    String name = mongo.collection("{_id: 1, v: 5, d: {x: 5}}", "{_id: 3, v: 1, d: {x: 1}}");
+    List.of("{other: 1, v: 1}", "{'d.x': 1}", "{other: 'text'}")
+        .forEach(keys -> mongo.index(name, keys));
+    Source source = mongo.source(mongo.server.url(), name);
+    Queries table = new Queries(List.of(MongoFixture.read(source)));
+    assertThat(table.pushed("SELECT _id FROM t WHERE v > 3").statement()).doesNotContain("array");
+
+    mongo.insert(name, "{_id: 2, v: %s, d: %<s}".formatted(array));
+    MongoFixture.read(source);
+    for (String condition :
+        List.of("v > 3", "v <> 1", "v NOT IN (1, 2)", "v IS NOT NULL", "d['x'] < 7")) {
+      for (String select : List.of("_id", "count(*)")) {
+        assertThatThrownBy(() -> table.run("SELECT " + select + " FROM t WHERE " + condition))
+            .hasMessageContainingAll("_id 2", "array");
+      }
+    }
+    for (String lookup : List.of("v = 5", "v IN (5, 6)", "d['x'] = 5")) {
+      assertThat(table.run("SELECT _id FROM t WHERE " + lookup).value()).isEqualTo(1L);
     }
   }
 
