@@ -25,14 +25,14 @@ public final class MySql implements Product {
   /**
    * Undoes each setting of the server's that could change an answer. Results come in their columns'
    * own character sets, so that their descriptions show a change of collation. A slow reader is
-   * waited for.
+   * waited for, also between the fetches of a cursor, when the session is idle.
    */
   private static final String SETUP =
       """
       SET SESSION TRANSACTION READ ONLY;
       SET NAMES utf8mb4, SESSION character_set_results = NULL, sql_mode = '', time_zone = '+00:00',
         autocommit = 1, sql_auto_is_null = 0, sql_select_limit = 18446744073709551615,
-        max_sort_length = %d, net_write_timeout = 86400;
+        max_sort_length = %d, net_write_timeout = 86400, wait_timeout = 86400;
       SELECT CONNECTION_ID(), CONCAT(@@hostname, ':', @@port)
       """
           .formatted(MySqlDialect.SORTED_BYTES + 96);

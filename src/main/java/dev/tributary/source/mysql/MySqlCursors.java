@@ -38,6 +38,8 @@ final class MySqlCursors implements Cursors {
       case 1114, 1117, 1118 -> true;
       // An unknown command, something unsupported, no open cursor, or too many statements.
       case 1047, 1235, 1295, 1421, 1461 -> true;
+      // A proxy has lost the statement, or its tables keep leaving the server's cache.
+      case 1243, 1615 -> true;
       default -> false;
     };
   }

@@ -109,6 +109,50 @@ class DatabaseCursorTest {
   }
 
   @Test
+  void aSessionMayIdleBetweenFetchesWhateverTheServersLimit() {
+    fixture.execute(
+        fixture.either(
+            "ALTER USER reader SET idle_in_transaction_session_timeout = '100s'",
+            "SET GLOBAL wait_timeout = 100"));
+    try {
+      // Other options make for new sessions, which have that setting.
+      Source source = fixture.table("t", server.port(), "ssl_mode", "required");
+      Multi<Rows> rows =
+          ((Server) Fixture.read(source).getFirst().connector())
+              .fetch(
+                  List.of(),
+                  fixture.either(
+                      "SELECT setting::int / 1000 FROM pg_settings WHERE name ~ '^idle_in_trans'",
+                      "SELECT CONCAT(@@wait_timeout)"));
+      List<Rows> parts = rows.collect().asList().await().atMost(Fixture.PATIENCE);
+      assertThat(Rows.texts(parts, parts.getLast().result())).containsExactly(List.of("86400"));
+    } finally {
+      fixture.execute(
+          fixture.either("ALTER USER reader RESET ALL", "SET GLOBAL wait_timeout = DEFAULT"));
+    }
+  }
+
+  @Test
+  void aSessionThatIsEndedWhileItsReaderWaitsIsAFailure() {
+    Server connector =
+        (Server) Fixture.read(fixture.table("t", server.port())).getFirst().connector();
+    String id = fixture.either("pg_backend_pid()", "CONCAT(CONNECTION_ID())");
+    AssertSubscriber<Rows> reader =
+        connector
+            .fetch(List.of(), "SELECT " + id + " FROM " + fixture.schema + ".t")
+            .subscribe()
+            .withSubscriber(AssertSubscriber.create(2));
+    Eventually.holds(() -> reader.getItems().size() == 2);
+    Rows first = reader.getLastItem();
+    String session = Rows.texts(List.of(first), first.result()).getFirst().getFirst();
+    server.execute(fixture.either("SELECT pg_terminate_backend(%s)", "KILL %s").formatted(session));
+    Eventually.holds(this::isAtRest);
+    assertThat(reader.request(Long.MAX_VALUE).awaitFailure(Fixture.PATIENCE).getFailure())
+        .isInstanceOfSatisfying(
+            QueryException.class, e -> assertThat(e.code()).isEqualTo(Code.SOURCE_UNAVAILABLE));
+  }
+
+  @Test
   void aConnectionThatHasGoneStaleIsReplaced() {
     try (FaultProxy proxy = FaultProxy.to("http://127.0.0.1:" + server.port())) {
       Queries queries = new Queries(Fixture.read(fixture.table("t", proxy.port())));

@@ -142,10 +142,12 @@ class DatabaseSessionTest {
                     .formatted(fixture.schema),
                 "CREATE FUNCTION f() RETURNS int BEGIN DELETE FROM t; RETURN 1; END")
             + "; CREATE VIEW writer AS SELECT f() AS n");
-    assertThatThrownBy(() -> fixture.tables("writer").run("SELECT n FROM writer"))
-        // MariaDB does not even list it to a read-only session.
-        .hasMessageMatching(
-            server.isMariaDb() ? ".*has no table.*" : "(?i).*read.only transaction.*");
+    for (String cursors : List.of("never", "always")) {
+      assertThatThrownBy(() -> fixture.withCursors(cursors, "writer").run("SELECT n FROM writer"))
+          // MariaDB does not even list it to a read-only session.
+          .hasMessageMatching(
+              server.isMariaDb() ? ".*has no table.*" : "(?i).*read.only transaction.*");
+    }
     assertThat(fixture.execute("SELECT id FROM t")).containsExactly("1");
   }
 
