@@ -30,6 +30,8 @@ class MongoIT {
   @Test
   void aReplicaSetIsReadAndJoinedWithEachKindOfLogin() {
     server.insert(database, "products", List.of(BsonDocument.parse(DOCUMENT)));
+    // A schema read asks for the plan of each index.
+    server.run(database, "{createIndexes: 'products', indexes: [{key: {sku: 1}, name: 'sku'}]}");
     Certificates pem = Certificates.shared();
     Map<String, String> password = MongoServer.options(database, "products");
     Map<String, String> trusting = new HashMap<>(password);
