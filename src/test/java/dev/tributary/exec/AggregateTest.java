@@ -11,6 +11,7 @@ import dev.tributary.batch.Type;
 import dev.tributary.testing.Rows;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
@@ -86,6 +87,32 @@ class AggregateTest {
       Plan input = Data.column(Type.HUGEINT, (Object[]) values);
       assertThat(value(Data.aggregate(input, "sum", Type.HUGEINT)))
           .isEqualTo(Stream.of(values).reduce(BigDecimal.ZERO, BigDecimal::add));
+    }
+  }
+
+  @Test
+  void aBatchInFewGroupsIsCountedAndSummedExactlyAtEveryMagnitude() {
+    Random random = new Random(1);
+    for (int bits = 0; bits <= 70; bits++) {
+      Type type = bits < 64 && random.nextBoolean() ? Type.BIGINT : Type.HUGEINT;
+      BigDecimal edge = BigDecimal.TWO.pow(bits);
+      for (BigDecimal most : List.of(edge.subtract(BigDecimal.ONE), edge.negate())) {
+        Object value = type.equals(Type.BIGINT) ? (Object) most.longValueExact() : most;
+        // The first batch is all in one group, whose sum and count are then as large as can be.
+        List<List<@Nullable Object>> rows =
+            new ArrayList<>(Collections.nCopies(511, Rows.row(0L, value)));
+        random
+            .longs(511, 0, random.nextInt(7, 10))
+            .forEach(key -> rows.add(Rows.row(key, random.nextInt(9) == 0 ? null : value)));
+        Plan input = Data.table(List.of(Type.BIGINT, type), rows, 511);
+        List<AggregateCall> calls =
+            List.of(
+                AggregateCall.of("count", Type.BIGINT),
+                AggregateCall.of("count", Type.BIGINT, Data.ref(input, 1)),
+                AggregateCall.of("sum", Type.HUGEINT, Data.ref(input, 1)),
+                AggregateCall.of("avg", Type.DOUBLE, Data.ref(input, 1)));
+        assertAgrees(new Plan.Aggregate(input, List.of(Data.ref(input, 0)), calls), bits);
+      }
     }
   }
 

@@ -8,6 +8,8 @@ import java.util.List;
 
 /** Counts rows. */
 final class Count extends FixedState {
+  private static final int MAX_BYTE = 0xff;
+
   Count(Arena arena) {
     super(1, arena);
   }
@@ -16,11 +18,28 @@ final class Count extends FixedState {
   public void add(List<Column> inputs, Selection selection, Arena scratch) {
     if (selection.oneGroup()) {
       increase(0, selection.count());
-      return;
+    } else if (groups() <= Long.BYTES) {
+      addToFew(selection.rows(), selection.count(), selection.groups());
+    } else {
+      addToMany(selection.rows(), selection.count(), selection.groups());
     }
-    int[] rows = selection.rows();
-    int[] groups = selection.groups();
-    for (int i = 0; i < selection.count(); i++) {
+  }
+
+  /** Each group counts in a byte of one word, since a counter in memory waits for its last row. */
+  private void addToFew(int[] rows, int count, int[] groups) {
+    for (int from = 0; from < count; from += MAX_BYTE) {
+      long counts = 0;
+      for (int i = from, to = Math.min(count, from + MAX_BYTE); i < to; i++) {
+        counts += 1L << (groups[rows[i]] * Byte.SIZE);
+      }
+      for (int group = 0; counts != 0; group++, counts >>>= Byte.SIZE) {
+        increase(at(group), counts & MAX_BYTE);
+      }
+    }
+  }
+
+  private void addToMany(int[] rows, int count, int[] groups) {
+    for (int i = 0; i < count; i++) {
       increase(at(groups[rows[i]]), 1);
     }
   }

@@ -28,10 +28,14 @@ final class ExactSum extends FixedState {
   private static final double EXACT_IN_DOUBLE = 0x1p53;
   private static final BigInteger DECIMAL_LIMIT = BigInteger.TEN.pow(Type.MAX_PRECISION);
 
+  /** With fewer rows for each group, summing a batch apart saves nothing. */
+  private static final int MIN_ROWS_PER_GROUP = 16;
+
   private final Type type;
   private final boolean average;
   private final boolean wide;
   private final int scale;
+  private boolean sawLarge;
 
   ExactSum(Type argument, Type type, boolean average, Arena arena) {
     super(argument.layout() == Type.Layout.INT128 ? 4 : 3, arena);
@@ -44,13 +48,47 @@ final class ExactSum extends FixedState {
   @Override
   public void add(List<Column> inputs, Selection selection, Arena scratch) {
     Buffer values = inputs.getFirst().values();
-    if (wide) {
-      addWide(values, selection.rows(), selection.count(), selection.groups());
-    } else if (selection.oneGroup()) {
-      addToFirst(values, selection.rows(), selection.count());
-    } else {
-      addLongs(values, selection.rows(), selection.count(), selection.groups());
+    int[] rows = selection.rows();
+    int count = selection.count();
+    if (!wide && selection.oneGroup()) {
+      addToFirst(values, rows, count);
+    } else if (!addSmall(values, rows, count, selection.groups())) {
+      if (wide) {
+        addWide(values, rows, count, selection.groups());
+      } else {
+        addLongs(values, rows, count, selection.groups());
+      }
     }
+  }
+
+  /**
+   * Sums the batch in one word for each group, whose low bits count the rows. If there are many
+   * groups, or a value so large that a word might overflow, it adds nothing and says so.
+   */
+  private boolean addSmall(Buffer values, int[] rows, int count, int[] groups) {
+    if (sawLarge || count / MIN_ROWS_PER_GROUP < groups()) {
+      return false;
+    }
+    int countBits = Integer.SIZE - Integer.numberOfLeadingZeros(count);
+    long[] words = new long[groups()];
+    boolean twoWords = wide;
+    long magnitudes = 0;
+    long highs = 0;
+    for (int i = 0; i < count; i++) {
+      int row = rows[i];
+      long low = twoWords ? values.getWord(row * 16L) : values.getLong(row);
+      long sign = low >> 63;
+      magnitudes |= low ^ sign;
+      highs |= twoWords ? values.getWord(row * 16L + 8) ^ sign : 0;
+      words[groups[row]] += (low << countBits) + 1;
+    }
+    sawLarge = highs != 0 || Long.numberOfLeadingZeros(magnitudes) <= 2 * countBits;
+    for (int group = 0; !sawLarge && group < words.length; group++) {
+      long sum = words[group] >> countBits;
+      long added = words[group] & Buffer.lowBits(countBits);
+      store(at(group), at(group), added, sum, sum >> 63, sum >> 63);
+    }
+    return !sawLarge;
   }
 
   private void addWide(Buffer values, int[] rows, int count, int[] groups) {

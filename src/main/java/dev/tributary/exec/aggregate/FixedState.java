@@ -31,6 +31,10 @@ abstract class FixedState implements Accumulator.Combining {
     state.fill(at(groups), at(count), 0);
   }
 
+  final int groups() {
+    return groups;
+  }
+
   /** The offset of a group's first word. */
   final long at(int group) {
     return (long) group * groupBytes;

@@ -12,6 +12,9 @@ final class Snappy {
   private static final int LONGEST_COPY = 64;
   private static final int LONGEST_SHORT_LITERAL = 60;
 
+  /** Shifted left by a tag, it is negative if the tag's two low bits say that a literal follows. */
+  private static final long LITERALS = 0x8888_8888_8888_8888L;
+
   /** The bytes after the output that may be overwritten. */
   static final int SLACK = SHORT + LONGEST_COPY;
 
@@ -63,7 +66,7 @@ final class Snappy {
     long to = out;
     for (long last = input.size() - SHORT - 2; at < last && to < size; ) {
       long first = input.getByte(at) & 0xff;
-      long isLiteral = ((first & 3) - 1) >> 63;
+      long isLiteral = LITERALS << first >> 63;
       long literal = ((first >>> 2) + 1) & isLiteral;
       long second = at + (((first >>> 2) + 2) & isLiteral);
       if (literal > SHORT) {

@@ -1,6 +1,7 @@
 package dev.tributary.source.parquet;
 
 import static dev.tributary.testing.Rows.row;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tributary.batch.Arena;
@@ -158,6 +159,8 @@ class SkippingTest {
         "SELECT tag, count(n), sum(cost), min(text)" + where + " GROUP BY 1 ORDER BY 1",
         "SELECT *" + where + " ORDER BY " + order + ", id" + oneOf("", " DESC") + limit,
         "SELECT id + 1, text" + where + " ORDER BY " + order + ", id" + limit,
+        "SELECT * FROM (SELECT *%s UNION ALL SELECT * FROM t WHERE %s) ORDER BY %s, id%s"
+            .formatted(where, condition(), order, limit),
         // Ties may go either way, and the two zeros tie.
         "SELECT " + (key.equals("x") ? "x + 0" : key) + where + " ORDER BY " + order + limit);
   }
@@ -166,11 +169,47 @@ class SkippingTest {
   void generatedQueriesGiveTheAnswerOfAllRows() throws IOException, SQLException {
     SourceTable table = table();
     for (int i = 0; i < Integer.getInteger("skipping.queries", 120); i++) {
-      String sql = query();
-      assertThat(sources.read(sql, table).rows())
-          .as(sql)
-          .isEqualTo(sources.read(sql.replace("FROM t", "FROM " + ALL_ROWS), table).rows());
+      assertAsOfAllRows(query(), table);
     }
+  }
+
+  @Test
+  void aTopNByAKeyOfAnyTypeGivesTheAnswerOfAllRows() throws IOException, SQLException {
+    List<String> keys =
+        List.of(
+            "h % 2 = 0",
+            "(h / 7)::REAL",
+            "DATE '1970-01-01' + (h - 500)::INT",
+            "make_timestamp(h - 500)",
+            "encode('é' || h)",
+            "h::UBIGINT << 54",
+            "md5(h::VARCHAR)::UUID",
+            "TIME '00:00:00' + to_milliseconds(h * 50)",
+            "to_seconds(h)");
+    Path file = directory.resolve("a.parquet");
+    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = connection.createStatement()) {
+      statement.execute(
+          """
+          COPY (SELECT id, %s FROM (
+            SELECT range AS id, nullif(range * 37 %% 1000 // (1 + range // 2048), 7) AS h FROM range(12000)))
+          TO '%s' (ROW_GROUP_SIZE 2048)"""
+              .formatted(
+                  keys.stream().map(it -> it + " AS k" + keys.indexOf(it)).collect(joining(", ")),
+                  file));
+    }
+    SourceTable table = sources.parquet(Files.setLastModifiedTime(file, FileTime.fromMillis(0)));
+    for (int key = 0; key < keys.size(); key++) {
+      for (String order : List.of("", " DESC", " NULLS FIRST", " DESC NULLS LAST")) {
+        assertAsOfAllRows("SELECT id FROM t ORDER BY k" + key + order + ", id LIMIT 40", table);
+      }
+    }
+  }
+
+  private void assertAsOfAllRows(String sql, SourceTable table) {
+    assertThat(sources.read(sql, table).rows())
+        .as(sql)
+        .isEqualTo(sources.read(sql.replace("FROM t", "FROM " + ALL_ROWS), table).rows());
   }
 
   @Test

@@ -52,6 +52,21 @@ class SnappyTest {
     assertThat(refused).isBetween(2000, 18_000);
   }
 
+  /** Assertions make a buffer check each access, so any beyond its padding would fail this. */
+  @Test
+  void aPageThatIsCutShortOrOfAnotherSizeIsRefusedWithinItsBounds() {
+    for (int i = 0; i < 40; i++) {
+      byte[] plain = sample(1 + random.nextInt(400));
+      byte[] whole = compress(plain);
+      for (int length = 0; length < whole.length; length++) {
+        assertThat(decode(Arrays.copyOf(whole, length), plain.length)).isNull();
+      }
+      for (int size = 1; size < plain.length; size++) {
+        assertThat(decode(whole, size)).isNull();
+      }
+    }
+  }
+
   /** Noise, and repeats at short and long distances. */
   private byte[] sample(int size) {
     byte[] plain = new byte[size];
