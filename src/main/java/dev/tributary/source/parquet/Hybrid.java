@@ -58,31 +58,34 @@ final class Hybrid {
   private void unpack(int[] target, int from, int to) {
     Buffer bytes = input.bytes;
     int bits = width;
-    int most = greatest;
-    long mask = (1L << bits) - 1;
+    int mask = (int) ((1L << bits) - 1);
     long position = bit;
-    int invalid = 0;
     int i = from;
     // A word has at least 57 bits from any position on, which hold four narrow numbers.
-    for (; bits <= 14 && i + 4 <= to; i += 4, position += 4L * bits) {
+    for (int last = bits <= 14 ? to - 3 : from; i < last; i += 4, position += 4L * bits) {
       long word = bytes.getWord(position >>> 3) >>> (position & 7);
-      int a = (int) (word & mask);
-      int b = (int) ((word >>> bits) & mask);
-      int c = (int) ((word >>> (2 * bits)) & mask);
-      int d = (int) ((word >>> (3 * bits)) & mask);
-      target[i] = a;
-      target[i + 1] = b;
-      target[i + 2] = c;
-      target[i + 3] = d;
-      invalid |= (most - a) | (most - b) | (most - c) | (most - d);
+      target[i] = (int) word & mask;
+      word >>>= bits;
+      target[i + 1] = (int) word & mask;
+      word >>>= bits;
+      target[i + 2] = (int) word & mask;
+      target[i + 3] = (int) (word >>> bits) & mask;
     }
     for (; i < to; i++, position += bits) {
-      int value = (int) ((bytes.getWord(position >>> 3) >>> (position & 7)) & mask);
-      target[i] = value;
-      invalid |= value | (most - value);
+      target[i] = (int) (bytes.getWord(position >>> 3) >>> (position & 7)) & mask;
     }
     bit = position;
-    require(invalid >= 0, "a level or an index is out of range");
+    require(inRange(target, from, to), "a level or an index is out of range");
+  }
+
+  /** In a loop of its own, which the compiler turns into vector instructions. */
+  private boolean inRange(int[] numbers, int from, int to) {
+    int most = greatest;
+    int invalid = 0;
+    for (int i = from; i < to; i++) {
+      invalid |= numbers[i] | (most - numbers[i]);
+    }
+    return invalid >= 0;
   }
 
   private void nextRun() {
