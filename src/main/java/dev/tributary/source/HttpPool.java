@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
@@ -21,6 +22,9 @@ import java.util.function.Function;
  * idle ones, so a request that fails at once on a connection older than itself is sent again.
  */
 public final class HttpPool implements AutoCloseable {
+  /** The pool may hand out a connection just as it closes. Nothing has been sent by then. */
+  private static final int CLOSED_LEASES = 16;
+
   private final HttpClient client;
   private final long retryNanos;
   private final Map<HttpConnection, Long> openedAt =
@@ -69,29 +73,38 @@ public final class HttpPool implements AutoCloseable {
       RequestOptions options,
       Function<HttpClientRequest, Future<HttpClientResponse>> sender,
       long startedAt) {
-    Future<HttpClientRequest> opened;
+    return open(options, CLOSED_LEASES)
+        .compose(
+            request -> {
+              HttpConnection connection = request.connection();
+              boolean mayBeStale = openedAt.getOrDefault(connection, startedAt) - startedAt < 0;
+              // Failures are taken from the response; without a handler Vert.x would log them too.
+              return sender
+                  .apply(request.exceptionHandler(_ -> {}))
+                  .recover(
+                      failure -> {
+                        if (!mayBeStale
+                            || failure instanceof StreamResetException
+                            || System.nanoTime() - startedAt > retryNanos) {
+                          return Future.failedFuture(failure);
+                        }
+                        openedAt.remove(connection);
+                        return attempt(options, sender, startedAt);
+                      });
+            });
+  }
+
+  private Future<HttpClientRequest> open(RequestOptions options, int retries) {
     try {
-      opened = client.request(options);
+      return client
+          .request(options)
+          .recover(
+              failure ->
+                  failure instanceof HttpClosedException && retries > 0
+                      ? open(options, retries - 1)
+                      : Future.failedFuture(failure));
     } catch (IllegalStateException closed) {
       return Future.failedFuture(closed);
     }
-    return opened.compose(
-        request -> {
-          HttpConnection connection = request.connection();
-          boolean mayBeStale = openedAt.getOrDefault(connection, startedAt) - startedAt < 0;
-          // Failures are taken from the response; without a handler Vert.x would log them too.
-          return sender
-              .apply(request.exceptionHandler(_ -> {}))
-              .recover(
-                  failure -> {
-                    if (!mayBeStale
-                        || failure instanceof StreamResetException
-                        || System.nanoTime() - startedAt > retryNanos) {
-                      return Future.failedFuture(failure);
-                    }
-                    openedAt.remove(connection);
-                    return attempt(options, sender, startedAt);
-                  });
-        });
   }
 }

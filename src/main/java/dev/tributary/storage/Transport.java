@@ -12,6 +12,7 @@ import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
@@ -21,7 +22,6 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -44,8 +44,8 @@ final class Transport implements AutoCloseable {
   private static final int KEEP_ALIVE_SECONDS = 4;
 
   private final HttpClient client;
-  private final Set<HttpConnection> used =
-      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  private final Map<HttpConnection, Long> openedAt =
+      Collections.synchronizedMap(new WeakHashMap<>());
   private volatile boolean hurried;
 
   record Answer(int status, MultiMap headers, Buffer body) {
@@ -63,7 +63,13 @@ final class Transport implements AutoCloseable {
     if (caFile != null) {
       options.setTrustOptions(new PemTrustOptions().addCertPath(caFile));
     }
-    client = vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(CONNECTIONS));
+    client =
+        vertx
+            .httpClientBuilder()
+            .with(options)
+            .with(new PoolOptions().setHttp1MaxSize(CONNECTIONS))
+            .withConnectHandler(connection -> openedAt.put(connection, System.nanoTime()))
+            .build();
   }
 
   Answer send(String method, String url, Map<String, String> headers, byte[] body)
@@ -92,7 +98,9 @@ final class Transport implements AutoCloseable {
       } catch (IOException e) {
         // All of a pool's connections may have gone stale at once, which says nothing of the
         // server.
-        boolean again = answer.failed() && exchange.mayBeStale && method.equals("GET");
+        boolean again =
+            (answer.failed() && exchange.mayBeStale && method.equals("GET"))
+                || (answer.cause() instanceof HttpClosedException && !exchange.opened);
         exchange.abandon();
         if (!again || stale == CONNECTIONS) {
           throw e;
@@ -103,19 +111,27 @@ final class Transport implements AutoCloseable {
 
   /** One request, which its caller may give up. */
   private final class Exchange {
+    private final long startedAt = System.nanoTime();
     private volatile @Nullable HttpClientRequest request;
     private volatile boolean abandoned;
 
-    /** Whether nothing has come back on a connection that had been used before. */
+    /**
+     * Whether nothing has come back on a connection that is older than the request. It need not
+     * have been used: the pool keeps one that it opened for a request that then got another.
+     */
     volatile boolean mayBeStale;
 
+    /** Not if the pool handed out a connection just as it closed, so that nothing was sent. */
+    volatile boolean opened;
+
     Future<Answer> run(HttpClientRequest open, Buffer content) {
+      opened = true;
       request = open.exceptionHandler(_ -> {});
       if (abandoned) {
         open.reset();
         return Future.failedFuture("abandoned");
       }
-      mayBeStale = !used.add(open.connection());
+      mayBeStale = openedAt.getOrDefault(open.connection(), startedAt) - startedAt < 0;
       return open.send(content)
           .compose(
               response -> {
