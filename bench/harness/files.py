@@ -12,7 +12,8 @@ from .sources import DATABASE, Cache
 from .workloads import bind
 
 TITLE = "Parquet and Iceberg"
-PACE = Pace(seconds=0.4, warm=0.4)
+# Scans allow few requests a second, so the compiler is still at work after the usual warm-up.
+PACE = Pace(seconds=1, warm=3)
 PARQUET, ICEBERG = map(sales.table_of, ("parquet", "iceberg"))
 _COLUMNS = """id bigint, sold timestamp, customer bigint, shop varchar, status varchar, amount double, price decimal(12, 2), email varchar,
   remark varchar, week bigint"""
