@@ -179,13 +179,7 @@ public final class ColumnBuilder {
         }
       }
       case LONG, DOUBLE -> gatherWords(from, rows, count);
-      case INT128 -> {
-        for (int i = 0; i < count; i++) {
-          int row = Math.max(rows[i], 0);
-          values.setLong(2 * (length + i), from.getLong(2 * row));
-          values.setLong(2 * (length + i) + 1, from.getLong(2 * row + 1));
-        }
-      }
+      case INT128 -> gatherPairs(from, rows, count);
       case BYTES -> gatherBytes(source, rows, count);
       case LIST, STRUCT -> throw new AssertionError(type);
     }
@@ -199,6 +193,15 @@ public final class ColumnBuilder {
   private void gatherWords(Buffer from, int[] rows, int count) {
     for (int i = 0; i < count; i++) {
       values.setLong(length + i, from.getLong(Math.max(rows[i], 0)));
+    }
+  }
+
+  private void gatherPairs(Buffer from, int[] rows, int count) {
+    long to = length * 16L;
+    for (int i = 0; i < count; i++, to += 16) {
+      long at = (rows[i] & ~(rows[i] >> 31)) * 16L;
+      values.setWord(to, from.getWord(at));
+      values.setWord(to + 8, from.getWord(at + 8));
     }
   }
 
