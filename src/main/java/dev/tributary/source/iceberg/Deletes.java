@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some of one data file's deleted rows.
+ * Some of one data file's rows that are deleted by their values.
  *
  * @param columns what must be read of the file to tell them
  */

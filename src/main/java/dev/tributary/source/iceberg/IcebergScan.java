@@ -1,6 +1,5 @@
 package dev.tributary.source.iceberg;
 
-import dev.tributary.algebra.Plans;
 import dev.tributary.batch.Batch;
 import dev.tributary.source.files.FileScan;
 import dev.tributary.source.files.Part;
@@ -15,6 +14,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.roaringbitmap.RoaringBitmap;
 
 /** One read of one version of a table. */
 final class IcebergScan {
@@ -87,10 +87,11 @@ final class IcebergScan {
     if (file.deletes().isEmpty() || groups.isEmpty()) {
       return groups;
     }
-    List<Deletes> deletes = Plans.concat(positions.of(file), keys.of(file, mapping, parquet));
+    RoaringBitmap deleted = positions.of(file);
+    List<Deletes> deletes = keys.of(file, mapping, parquet);
     deletes.forEach(some -> wanted.addAll(some.columns()));
-    return parquet.parts(wanted, scan.sieve(), scan.received()).stream()
-        .map(rows -> Deletes.drop(rows, scanned.size(), deletes))
+    return parquet.parts(wanted, scan.sieve(), deleted, scan.received()).stream()
+        .map(rows -> deletes.isEmpty() ? rows : Deletes.drop(rows, scanned.size(), deletes))
         .toList();
   }
 }

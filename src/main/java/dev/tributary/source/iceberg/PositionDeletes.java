@@ -6,7 +6,6 @@ import static org.apache.iceberg.MetadataColumns.DELETE_FILE_POS;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
-import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Type;
 import dev.tributary.batch.hash.KeyTable;
@@ -23,7 +22,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.util.ContentFileUtil;
-import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows that a scan's position delete files and deletion vectors name. */
@@ -40,7 +38,7 @@ final class PositionDeletes {
   }
 
   /** It blocks. */
-  List<Deletes> of(TableFile file) throws IOException {
+  RoaringBitmap of(TableFile file) throws IOException {
     List<DeleteFile> files =
         file.deletes().stream().filter(it -> it.content() == FileContent.POSITION_DELETES).toList();
     if (!files.isEmpty() && file.data().recordCount() > Integer.MAX_VALUE) {
@@ -50,24 +48,7 @@ final class PositionDeletes {
     for (RoaringBitmap some : reader.source().files().map(files, it -> rows(it, file))) {
       rows.or(some);
     }
-    return rows.isEmpty()
-        ? List.of()
-        : List.of(
-            new Deletes(
-                List.of(new Wanted.Position()),
-                (columns, deleted, _) -> mark(rows, columns.getFirst().values(), deleted)));
-  }
-
-  private static void mark(RoaringBitmap rows, Buffer positions, boolean[] deleted) {
-    PeekableIntIterator gone = rows.getIntIterator();
-    for (int row = 0, next = -1; row < deleted.length; row++) {
-      int position = (int) positions.getLong(row);
-      if (next < position) {
-        gone.advanceIfNeeded(position);
-        next = gone.hasNext() ? gone.peekNext() : Integer.MAX_VALUE;
-      }
-      deleted[row] |= next == position;
-    }
+    return rows;
   }
 
   private RoaringBitmap rows(DeleteFile deletes, TableFile file) throws IOException {

@@ -16,8 +16,6 @@ final class ChunkBounds {
   static Bounds of(Wanted wanted, Footer.Group group, Footer.Writer writer) {
     return switch (wanted) {
       case Wanted.Constant constant -> Bounds.of(constant.value());
-      case Wanted.Position _ ->
-          new Bounds(group.first(), group.first() + group.rows() - 1, false, true);
       case Wanted.Stored stored when stored.node().type().isNested() -> Bounds.UNKNOWN;
       case Wanted.Stored stored -> of(stored, group, writer);
     };

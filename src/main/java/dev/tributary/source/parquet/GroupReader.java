@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tributary.batch.Arena;
 import dev.tributary.batch.Batch;
-import dev.tributary.batch.Buffer;
 import dev.tributary.batch.Column;
 import dev.tributary.batch.Positions;
 import dev.tributary.batch.QueryException;
@@ -26,6 +25,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Reads the wanted columns of one row group, a batch at a time. The columns with a condition are
@@ -38,6 +39,7 @@ final class GroupReader {
   private final Footer.Group group;
   private final GroupBounds bounds;
   private final List<Wanted> wanted;
+  private final RoaringBitmap deleted;
   private final long batchBytes;
 
   // By the number of the wanted column.
@@ -76,12 +78,14 @@ final class GroupReader {
       GroupBounds bounds,
       List<Wanted> wanted,
       Sieve sieve,
+      RoaringBitmap deleted,
       LongConsumer received,
       Arena state)
       throws IOException {
     this.group = bounds.group;
     this.bounds = bounds;
     this.wanted = wanted;
+    this.deleted = deleted;
     this.batchBytes = state.scope().batchBytes();
     this.held = state.child();
     List<Footer.Chunk> chunks =
@@ -180,6 +184,26 @@ final class GroupReader {
     if (pickCount <= rows / SELECTIVE) {
       sifted.forEach((column, values) -> bounds.learn(column, start, values, held));
     }
+    if (!deleted.isEmpty()) {
+      dropDeleted();
+    }
+  }
+
+  private void dropDeleted() {
+    PeekableIntIterator gone = deleted.getIntIterator();
+    long first = group.first() + start;
+    long next = -1;
+    int kept = 0;
+    for (int i = 0; i < pickCount; i++) {
+      long position = first + picks[i];
+      if (next < position) {
+        gone.advanceIfNeeded((int) position);
+        next = gone.hasNext() ? gone.peekNext() : Long.MAX_VALUE;
+      }
+      picks[kept] = picks[i];
+      kept += next == position ? 0 : 1;
+    }
+    pickCount = kept;
   }
 
   private void sift(int column, @Nullable Sifter sifter) throws IOException {
@@ -235,11 +259,9 @@ final class GroupReader {
         columns.add(constant.take(count));
       } else if (ready != null) {
         columns.add(ready.take(among, count, scratch, arena));
-      } else if (readers.containsKey(i)) {
+      } else {
         Lazy values = reader(i).read(rows, start + first + rows == group.rows(), arena);
         columns.add(values.take(first > 0 ? window : among, count, scratch, arena));
-      } else {
-        columns.add(positions(among, count, arena));
       }
     }
     return new Batch(columns, count);
@@ -249,13 +271,5 @@ final class GroupReader {
     for (int i = 0; i < count; i++) {
       window[i] = rows[i] - first;
     }
-  }
-
-  private Column positions(int[] rows, int count, Arena arena) {
-    Buffer numbers = arena.allocate(count * 8L);
-    for (int i = 0; i < count; i++) {
-      numbers.setLong(i, group.first() + start + rows[i]);
-    }
-    return Column.fixed(Type.BIGINT, count, null, numbers);
   }
 }

@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * One Parquet file whose footer has been read. It is safe on any thread. Whatever is wrong with the
@@ -80,23 +81,34 @@ public final class ParquetFile {
    * @param received told of the bytes as they are read
    */
   public List<Part.Rows> parts(List<Wanted> wanted, Sieve sieve, LongConsumer received) {
+    return parts(wanted, sieve, new RoaringBitmap(), received);
+  }
+
+  /** The same without the deleted rows, which are numbered from the file's first. */
+  public List<Part.Rows> parts(
+      List<Wanted> wanted, Sieve sieve, RoaringBitmap deleted, LongConsumer received) {
     wanted.forEach(this::check);
     return sieve
         .select(
             footer.groups(),
             (group, column) -> ChunkBounds.of(wanted.get(column), group, footer.writer()))
         .stream()
-        .<Part.Rows>map(group -> state -> open(group, wanted, sieve, received, state))
+        .<Part.Rows>map(group -> state -> open(group, wanted, sieve, deleted, received, state))
         .toList();
   }
 
   private Part.Cursor open(
-      Footer.Group group, List<Wanted> wanted, Sieve sieve, LongConsumer received, Arena state)
+      Footer.Group group,
+      List<Wanted> wanted,
+      Sieve sieve,
+      RoaringBitmap deleted,
+      LongConsumer received,
+      Arena state)
       throws IOException {
     GroupBounds bounds = new GroupBounds(file, group, footer.writer(), wanted, sieve, zones);
     return bounds.next(0) == group.rows()
         ? _ -> null
-        : cursor(new GroupReader(file, bounds, wanted, sieve, received, state));
+        : cursor(new GroupReader(file, bounds, wanted, sieve, deleted, received, state));
   }
 
   /** Reads every row on this thread, which blocks. A batch is valid only during its call. */

@@ -21,14 +21,6 @@ public sealed interface Wanted {
   /** The same in every row, boxed as the type says. */
   record Constant(@Nullable Object value, Type type) implements Wanted {}
 
-  /** The row's number in its file, from 0. Not for a member. */
-  record Position() implements Wanted {
-    @Override
-    public Type type() {
-      return Type.BIGINT;
-    }
-  }
-
   /** A node in this type. Members are matched by name, and those that it lacks are NULL. */
   static Wanted byName(Node node, Type type) {
     if (type.kind() == Type.Kind.STRUCT && node.type().kind() == Type.Kind.STRUCT) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tributary.testing.IcebergTable;
 import dev.tributary.testing.Queries;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,6 +64,43 @@ class IcebergDeletesTest extends IcebergFixture {
     assertThat(rows("SELECT id FROM t WHERE id % 3 = 0 OR id / 10000 = 2")).isEmpty();
     assertThat(rows("SELECT id FROM t WHERE id > 69995"))
         .containsExactly(row(69_997L), row(69_998L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void deletedPositionsLeaveEveryColumnInStepUnderConditionsAndTopN(int seed) {
+    Random random = new Random(seed);
+    IcebergTable table =
+        create(
+            schema("id long", "kind string", "note string", "price decimal(12,2)"),
+            Map.of("write.parquet.page-row-limit", "3000"));
+    List<List<Object>> all = new ArrayList<>();
+    List<List<Object>> left = new ArrayList<>();
+    List<Long> gone = new ArrayList<>();
+    double share = 0;
+    for (long id = 0; id < 30_000; id++) {
+      share = id % 2500 == 0 ? List.of(0.0, 0.01, 0.9, 1.0).get(random.nextInt(4)) : share;
+      String note = random.nextInt(5) == 0 ? null : "note " + random.nextLong();
+      BigDecimal price = random.nextInt(9) == 0 ? null : BigDecimal.valueOf(id % 500 - 250, 2);
+      all.add(row(id, "kind " + random.nextInt(3), note, price));
+      if (id > 29_990 || random.nextDouble() < share) {
+        gone.add(id);
+      } else {
+        left.add(all.getLast());
+      }
+    }
+    DataFile file = table.append(all).getFirst();
+    table.commit(List.of(), List.of(table.positionDeletes(Map.of(file, gone))));
+
+    Queries queries = queries();
+    assertThat(queries.run("SELECT * FROM t ORDER BY id").rows()).isEqualTo(left);
+    assertThat(queries.run("SELECT * FROM t WHERE kind = 'kind 1' ORDER BY id").rows())
+        .isEqualTo(left.stream().filter(it -> it.get(1).equals("kind 1")).toList());
+    for (int repeat = 0; repeat < 2; repeat++) {
+      assertThat(queries.run("SELECT * FROM t ORDER BY id DESC LIMIT 5").rows())
+          .isEqualTo(left.reversed().subList(0, 5));
+      assertThat(queries.run("SELECT * FROM t WHERE id = " + gone.getFirst()).rows()).isEmpty();
+    }
   }
 
   @ParameterizedTest
